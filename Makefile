@@ -41,10 +41,11 @@ test-lifecycle: $(VENV_READY)  ## Run the lifecycle's state machine for longer; 
 	LIFECYCLE_EXAMPLES=80 LIFECYCLE_STEPS=40 LIFECYCLE_SEED=$(or $(SEED),2) \
 		$(BIN)/pytest -q --hypothesis-show-statistics tests/subscriptions/test_state_machine.py
 
-lint: $(VENV_READY)  ## Check style and types
+lint: $(VENV_READY)  ## Check style, types and layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 format: $(VENV_READY)  ## Format the Python code
 	$(BIN)/ruff check --select I --fix .

@@ -344,7 +344,7 @@ Resources:
   DoChores:
     Type: AWS::Serverless::Function
     Properties:
-      Handler: workers.chores.handler
+      Handler: workers.maintenance.handler
       Timeout: 120
       Environment:
         Variables: {API_URL: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"}

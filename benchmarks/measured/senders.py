@@ -11,7 +11,7 @@ import pywebpush
 from py_vapid import Vapid
 
 from benchmarks.measured.protocol import serve
-from pushkeep.delivery import transport, webpush
+from pushkeep.channels.webpush import requests, transport
 from pushkeep.settings import settings
 from pushkeep.subscriptions import hosts
 from pushkeep.subscriptions.routes import Route
@@ -33,17 +33,17 @@ def pushkeep() -> Sender:
     """The calls that a broadcast page makes between its store calls (broadcasts/pages.py)."""
 
     def send(work: Workload) -> int:
-        push, accepted = webpush.Push(work["payload"].encode(), work["ttl"]), 0
+        push, accepted = requests.Push(work["payload"].encode(), work["ttl"]), 0
         for batch in work["batches"]:
             with transport.together() as post:
                 pending = [post(request(push, each, work["private_key"])) for each in batch]
             accepted += sum(each.result().status == 201 for each in wait(pending).done)
         return accepted
 
-    def request(push: webpush.Push, subscription: dict[str, Any], key: str) -> webpush.Request:
+    def request(push: requests.Push, subscription: dict[str, Any], key: str) -> requests.Request:
         route = Route(endpoint=subscription["endpoint"], **subscription["keys"])
         assert hosts.push_service(route.endpoint, settings().extra_push_hosts)
-        return webpush.request(push, route, key)
+        return requests.request(push, route, key)
 
     return send
 

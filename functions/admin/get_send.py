@@ -1,6 +1,6 @@
 from pushkeep.errors import Code
 from pushkeep.http.endpoint import Access, endpoint
-from pushkeep.inbox.views import SendView, show_with_deliveries
+from pushkeep.notifications.views import SendView, show_with_deliveries
 from pushkeep.sending import operations
 
 

@@ -1,16 +1,17 @@
 from pushkeep.auth.caller import Caller
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code
 from pushkeep.http.endpoint import Access, endpoint
 from pushkeep.http.responses import Reply
-from pushkeep.inbox.views import NotificationView, show
+from pushkeep.idempotency import IdempotencyHeader
+from pushkeep.notifications.views import NotificationView, show
 from pushkeep.sending import operations
-from pushkeep.sending.requests import IdempotencyHeader, Send
+from pushkeep.sending.requests import Send
 
 
 @endpoint(
     Access.SENDER,
-    needs=[catalog],
+    needs=[get_catalog],
     statuses=[202, 200],
     errors=[Code.IDEMPOTENCY_CONFLICT, Code.ACCOUNT_CLOSED],
 )

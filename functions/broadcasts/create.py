@@ -1,16 +1,16 @@
 from pushkeep.auth.caller import Caller
 from pushkeep.broadcasts import operations
 from pushkeep.broadcasts.messages import BroadcastRequest, BroadcastView, show
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code
 from pushkeep.http.endpoint import KILOBYTE, Access, endpoint
 from pushkeep.http.responses import Reply
-from pushkeep.sending.requests import IdempotencyHeader
+from pushkeep.idempotency import IdempotencyHeader
 
 
 @endpoint(
     Access.SENDER,
-    needs=[catalog],
+    needs=[get_catalog],
     statuses=[202, 200],
     errors=[Code.IDEMPOTENCY_CONFLICT],
     max_body_bytes=1024 * KILOBYTE,

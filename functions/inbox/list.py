@@ -2,7 +2,7 @@ from pushkeep.auth.caller import Caller
 from pushkeep.http.endpoint import Access, endpoint
 from pushkeep.http.paging import Page, PageQuery
 from pushkeep.inbox import operations
-from pushkeep.inbox.views import NotificationView
+from pushkeep.notifications.views import NotificationView
 
 
 class InboxQuery(PageQuery):

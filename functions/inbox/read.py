@@ -2,7 +2,7 @@ from pushkeep.auth.caller import Caller
 from pushkeep.errors import Code
 from pushkeep.http.endpoint import Access, endpoint
 from pushkeep.inbox import operations
-from pushkeep.inbox.views import NotificationView, show
+from pushkeep.notifications.views import NotificationView, show
 
 
 @endpoint(Access.PARTICIPANT, errors=[Code.NOT_FOUND, Code.NOTIFICATION_DELETED])

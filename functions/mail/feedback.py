@@ -6,7 +6,7 @@ from typing import Any
 from aws_lambda_powertools.utilities.data_classes import SNSEvent
 
 from pushkeep import startup
-from pushkeep.mail import feedback
+from pushkeep.channels.email import feedback
 
 startup.check([])
 

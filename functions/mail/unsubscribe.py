@@ -1,6 +1,6 @@
+from pushkeep.channels.email import pages
 from pushkeep.http.endpoint import Access, endpoint
 from pushkeep.http.responses import Html
-from pushkeep.mail import pages
 
 
 @endpoint(Access.PUBLIC, statuses=[200, 400])

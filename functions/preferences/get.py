@@ -1,11 +1,11 @@
 from pushkeep.auth.caller import Caller
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.http.endpoint import Access, endpoint
-from pushkeep.participants.identity import identity_of
+from pushkeep.participants.lookup import identity_of
 from pushkeep.preferences.views import PreferencesView, show
 
 
-@endpoint(Access.PARTICIPANT, needs=[catalog])
+@endpoint(Access.PARTICIPANT, needs=[get_catalog])
 def handler(caller: Caller) -> PreferencesView:
     """Get the caller's preferences, or the defaults. Nothing is stored."""
     return show(identity_of(caller).preferences)

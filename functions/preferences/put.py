@@ -1,5 +1,5 @@
 from pushkeep.auth.caller import Caller
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code
 from pushkeep.http.endpoint import Access, endpoint
 from pushkeep.preferences.changes import PreferencesChange
@@ -8,7 +8,7 @@ from pushkeep.preferences.views import PreferencesView, show
 
 
 @endpoint(
-    Access.PARTICIPANT, needs=[catalog], errors=[Code.CLOSURE_IN_PROGRESS, Code.ACCOUNT_CLOSED]
+    Access.PARTICIPANT, needs=[get_catalog], errors=[Code.CLOSURE_IN_PROGRESS, Code.ACCOUNT_CLOSED]
 )
 def handler(caller: Caller, body: PreferencesChange) -> PreferencesView:
     """Change the caller's preferences.

@@ -1,11 +1,11 @@
 from pushkeep.auth.caller import Caller
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.http.endpoint import Access, endpoint
 from pushkeep.subscriptions import operations
 from pushkeep.subscriptions.views import RecordView
 
 
-@endpoint(Access.PARTICIPANT, needs=[catalog])
+@endpoint(Access.PARTICIPANT, needs=[get_catalog])
 def handler(caller: Caller) -> list[RecordView]:
     """List the caller's records, live and ended, newest first."""
     return operations.records_of(caller)

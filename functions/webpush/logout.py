@@ -1,5 +1,5 @@
 from pushkeep.auth.caller import Caller
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code
 from pushkeep.fields import Ok
 from pushkeep.http.endpoint import Access, endpoint
@@ -7,7 +7,7 @@ from pushkeep.subscriptions import operations
 from pushkeep.subscriptions.messages import Logout
 
 
-@endpoint(Access.OPTIONAL, needs=[catalog], errors=[Code.INVALID_TOKEN])
+@endpoint(Access.OPTIONAL, needs=[get_catalog], errors=[Code.INVALID_TOKEN])
 def handler(caller: Caller | None, body: Logout) -> Ok:
     """End all of one browser's records. Other devices, the inbox and preferences stay."""
     operations.logout(caller, body)

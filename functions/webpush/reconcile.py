@@ -1,5 +1,5 @@
 from pushkeep.auth.caller import Caller
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code
 from pushkeep.http.endpoint import Access, endpoint
 from pushkeep.subscriptions import operations
@@ -7,7 +7,9 @@ from pushkeep.subscriptions.messages import Reconcile, Reconciled
 
 
 @endpoint(
-    Access.PARTICIPANT, needs=[catalog], errors=[Code.ENDPOINT_NOT_ALLOWED, Code.TOO_MANY_RECORDS]
+    Access.PARTICIPANT,
+    needs=[get_catalog],
+    errors=[Code.ENDPOINT_NOT_ALLOWED, Code.TOO_MANY_RECORDS],
 )
 def handler(caller: Caller, body: Reconcile) -> Reconciled:
     """Compare what a page sees with its browser's records, and say what to do next.

@@ -1,4 +1,4 @@
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code
 from pushkeep.http.endpoint import Access, endpoint
 from pushkeep.subscriptions import operations
@@ -12,7 +12,7 @@ REFUSALS = [
 ]
 
 
-@endpoint(Access.PUBLIC, needs=[catalog], errors=REFUSALS)
+@endpoint(Access.PUBLIC, needs=[get_catalog], errors=REFUSALS)
 def handler(body: Rotate) -> Rotated:
     """Move a browser's live records to its new subscription.
 

@@ -1,5 +1,5 @@
 from pushkeep.auth.caller import Caller
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code
 from pushkeep.http.endpoint import Access, endpoint
 from pushkeep.subscriptions import operations
@@ -14,7 +14,7 @@ REFUSALS = [
 ]
 
 
-@endpoint(Access.PARTICIPANT, needs=[catalog], errors=REFUSALS)
+@endpoint(Access.PARTICIPANT, needs=[get_catalog], errors=REFUSALS)
 def handler(caller: Caller, body: Subscribe) -> Subscribed:
     """Record the caller's consent to pushes in one browser.
 

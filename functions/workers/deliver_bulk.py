@@ -4,13 +4,13 @@ from typing import Any
 
 from pushkeep import startup
 from pushkeep.broadcasts.pages import deliver_deferred, deliver_page
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.jobs.models import Task
 from pushkeep.jobs.worker import Tasks, run_batch
 from pushkeep.keys.click import click_secrets
 from pushkeep.keys.delivery import check_key_pairs
 
-startup.check([catalog, click_secrets, check_key_pairs])
+startup.check([get_catalog, click_secrets, check_key_pairs])
 
 TASKS: Tasks = {
     Task.DELIVER_PAGE: deliver_page,

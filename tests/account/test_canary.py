@@ -11,7 +11,7 @@ from tests.subscriptions.steps import add_vapid_key, journal, log_out, reconcile
 from tests.support.callers import Caller, ok
 
 from pushkeep import aws, telemetry
-from pushkeep.delivery import webpush
+from pushkeep.channels.webpush import requests
 from pushkeep.errors import invalid
 from pushkeep.keys import sealing
 from pushkeep.settings import settings
@@ -93,7 +93,7 @@ def go_through_the_whole_lifecycle(stack, watch, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(sealing, "seal", crash)
         assert ada.post("/webpush/subscribe", {"subscription": good}).status_code == 500
-        patch.setattr(webpush, "request", crash)
+        patch.setattr(requests, "request", crash)
         admin.deliver(ada)
 
     # Push services that fail in every way, and quote the endpoint as they do.

@@ -7,7 +7,7 @@ from tests.account.traces import assert_only_markers, broadcast, in_days, live_a
 from tests.support.aws_calls import ALWAYS
 from tests.support.callers import ok, refusal
 
-from pushkeep.inbox import ids
+from pushkeep.notifications import ids
 from pushkeep.table.items import encode
 
 

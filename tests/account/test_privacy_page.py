@@ -10,8 +10,8 @@ from tests.account.traces import ADDRESS, bounce, broadcast, in_days, live_a_ful
 from tests.support.aws_calls import ALWAYS
 from tests.support.callers import ok
 
-from pushkeep.broadcasts.models import Counts, Listing, Page
-from pushkeep.inbox.models import Message, Notification
+from pushkeep.broadcasts.models import Counts, Listing, RecipientPage
+from pushkeep.notifications.models import Message, Notification
 from pushkeep.participants.models import Participant
 from pushkeep.subscriptions.models import Browser, JournalEntry, Record
 
@@ -37,7 +37,7 @@ MODELS = {
     "Journal": [JournalEntry],
     "Notification": [Notification],
     "Broadcast": [Message, Listing, Counts],
-    "Broadcast page": [Page],
+    "Broadcast page": [RecipientPage],
 }
 PART_OF_THE_KEY = {"Participant": {"ref"}, "Notification": {"id"}}
 HOLDS_RECORDS = ("record", "records")

@@ -37,7 +37,7 @@ def bounce(stack, address):
 def import_under(stack, name, **consent):
     """Stores a record as `pushkeep import` does, and gives it."""
     ref = ref_for(name)
-    seen = routes.sight(ref, routes.Subscription.model_validate(stack.device().subscription), None)
+    seen = routes.seal(ref, routes.Subscription.model_validate(stack.device().subscription), None)
 
     def adopt(state):
         state.participant.user_id = name

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import pytest
 
-from pushkeep.delivery import answers
-from pushkeep.inbox.models import Delivery
+from pushkeep.channels import answers
+from pushkeep.notifications.models import Delivery
 from pushkeep_cli.local.push.device import Drip, Hang
 from pushkeep_cli.local.push.vendors import ANSWERS, Answer
 

@@ -16,7 +16,7 @@ from tests.broadcasts.crowd import broadcast, crowd, progress
 from tests.reliability.test_artifact import RUNTIME
 from tests.support.callers import ok
 
-from pushkeep.delivery.transport import CONNECTIONS_PER_HOST
+from pushkeep.channels.webpush.transport import CONNECTIONS_PER_HOST
 from pushkeep_cli import project
 from pushkeep_cli.local.functions import Invocation
 from pushkeep_cli.local.push.device import Hang

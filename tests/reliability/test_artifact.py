@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 from samtranslator.yaml_helper import yaml_parse
-from tests.reliability import deployed, tour
+from tests.reliability import deployed, smoke
 
 from pushkeep_cli.local import template
 from pushkeep_cli.local.functions import Invocation
@@ -79,7 +79,7 @@ def built(stack, tmp_path, monkeypatch):
 
 
 def test_every_built_function_does_its_work(stack, built, tally):
-    tour.take(stack)
+    smoke.run(stack)
 
     assert set(built.invoked) == set(template.functions())
     tally(functions=len(built.invoked), invocations=built.invoked.total())

@@ -3,10 +3,10 @@
 from datetime import timedelta
 
 import pytest
-from tests.reliability import deployed, tour
+from tests.reliability import deployed, smoke
 from tests.reliability.deployed import arn
 from tests.reliability.roles import POLLING_ACTIONS, Permission, needs, roles
-from tests.reliability.tour import TEXT
+from tests.reliability.smoke import TEXT
 from tests.support.callers import ok, refusal
 
 from pushkeep_cli.local.resources import QUEUE, physical_name
@@ -18,7 +18,7 @@ def test_every_grant_is_used(stack, strict_aws, tally):
     assert strict_aws.take_problems() == []  # and forget what starting the stack has used
     stack.functions.start()
     for path in (
-        tour.take,
+        smoke.run,
         forgotten_browsers_are_deleted_in_passing,
         work_is_discarded_after_a_closure,
         erasure_is_left_to_a_chore,

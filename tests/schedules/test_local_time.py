@@ -7,8 +7,8 @@ import pytest
 from tests.mail.mailbox import logged, reader
 from tests.support.callers import ok
 
+from pushkeep.participants.preferences import QuietHours
 from pushkeep.preferences.calendar import quiet_until
-from pushkeep.preferences.models import QuietHours
 
 
 def go_to(stack, moment, seconds=0):

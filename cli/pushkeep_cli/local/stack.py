@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 from pushkeep import aws as functions_aws
 from pushkeep import clock as functions_clock
 from pushkeep import runtime
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep_cli.local import demo_page, environment, output, reference_page, resources
 from pushkeep_cli.local.aws import LocalAws
 from pushkeep_cli.local.clock import Clock
@@ -91,7 +91,7 @@ class Stack:
         self.resolve = Resolver(environment.parameters(self.issuer.url))
         resources.create_storage(self.session, self.resolve)
         self.configure(settings)
-        catalog()
+        get_catalog()
         self.functions = Functions()
         resources.create_custom_resources(self.functions)
         self.functions.start()

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 from pushkeep import aws, clock
 from pushkeep.auth import key_set
 from pushkeep.auth.caller import ALGORITHMS
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import ConfigurationError, Unavailable
 from pushkeep.jobs import due
 from pushkeep.keys.click import click_secrets
@@ -104,7 +104,7 @@ def _guarded(check: Callable[[], Iterator[Result]]) -> Iterator[Result]:
 
 def _settings() -> Iterator[Result]:
     try:
-        rules = len(catalog().rules)
+        rules = len(get_catalog().rules)
     except ConfigurationError as error:
         yield Result("fault", str(error), f"Correct it, {_DEPLOY}")
     else:

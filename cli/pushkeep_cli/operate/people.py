@@ -9,8 +9,8 @@ from pydantic import TypeAdapter
 
 from pushkeep.account import support
 from pushkeep.fields import UserId
-from pushkeep.inbox.models import Delivery
-from pushkeep.inbox.views import SendView, show_with_deliveries
+from pushkeep.notifications.models import Delivery
+from pushkeep.notifications.views import SendView, show_with_deliveries
 from pushkeep.sending import operations
 from pushkeep.sending.requests import Send
 from pushkeep_cli.errors import CommandError

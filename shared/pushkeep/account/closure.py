@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from itertools import islice
 
-from pushkeep import aws, clock
+from pushkeep import aws, clock, idempotency
 from pushkeep.account import store
 from pushkeep.auth.caller import Caller
 from pushkeep.errors import Code, Refusal
@@ -12,15 +12,14 @@ from pushkeep.jobs import due, leases, queue
 from pushkeep.jobs.leases import Lease
 from pushkeep.jobs.models import Job, Task
 from pushkeep.participants import store as participants
-from pushkeep.participants.identity import addressee, identity_of
+from pushkeep.participants.lookup import addressee, identity_of
 from pushkeep.participants.models import Closure, Participant
-from pushkeep.sending import idempotency
 from pushkeep.settings import settings
 from pushkeep.table import writes
 from pushkeep.telemetry import log_failure
 
 REQUEST_SECONDS = 5
-CHORE_SECONDS = 80
+JOB_SECONDS = 80
 _BATCH = 400
 
 # The person, and the alias in their token.
@@ -51,7 +50,7 @@ def resume(ref: str) -> None:
     if claimed := leases.claim(participants.key(ref)):
         lease, item = claimed
         # If the time runs out, the sweep brings the next turn.
-        _erase(lease, participants.from_item(ref, item), clock.Budget(CHORE_SECONDS))
+        _erase(lease, participants.from_item(ref, item), clock.Budget(JOB_SECONDS))
 
 
 def _close(lookup: Lookup) -> Closure:
@@ -64,8 +63,8 @@ def _close(lookup: Lookup) -> Closure:
     except Exception as error:
         if not aws.is_outage(error):
             raise
-        log_failure("Left to a chore: erasure failed", error)
-    queue.hurry(_job(marker.ref))
+        log_failure("Left to a background job: erasure failed", error)
+    queue.enqueue_best_effort(_job(marker.ref))
     return closure
 
 
@@ -88,7 +87,7 @@ def _mark(
     now = clock.now()
     plain = Closure(at=now, until=now + timedelta(days=settings().closure_days))
     closure = plain.model_copy(update={"aliases": [each.ref for each in names], "inboxes": inboxes})
-    lease, work = leases.from_birth(participants.key(person.ref), _job(person.ref))
+    lease, work = leases.for_new_item(participants.key(person.ref), _job(person.ref))
     marker = _marker(person, closure)
     markers = [participants.replace(_marker(each, plain)) for each in names]
     writes.apply(participants.replace(marker, work), *markers)
@@ -104,10 +103,11 @@ def _erase(lease: Lease, marker: Participant, budget: clock.Budget) -> Closure |
             held = store.held_under(ref, page_size=_BATCH)
             while batch := list(islice(held, _BATCH)):
                 if budget.spent:
-                    writes.attempt(lease.save(due.at(_job(marker.ref), clock.now())))
+                    writes.try_apply(lease.save(due.at(_job(marker.ref), clock.now())))
                     return None
                 # First, because only the notification knows where its record is.
-                idempotency.forget_all(filter(None, (each.notification for each in batch)))
+                notifications = filter(None, (each.notification for each in batch))
+                idempotency.forget_all(each.reservation for each in notifications)
                 writes.apply_in_bulk(writes.delete(each.key) for each in batch)
         return writes.optimistically(lambda: _finish(marker.ref, closure))
 

@@ -5,15 +5,15 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from pushkeep import mailboxes
 from pushkeep.account import store
 from pushkeep.account.receipt import receipt
 from pushkeep.auth.caller import Caller
 from pushkeep.fields import Model
 from pushkeep.http.paging import Cursors
-from pushkeep.inbox.views import show_with_deliveries
-from pushkeep.mail import addresses
+from pushkeep.notifications.views import show_with_deliveries
 from pushkeep.participants import store as participants
-from pushkeep.participants.identity import Identity, identity_of
+from pushkeep.participants.lookup import Identity, identity_of
 from pushkeep.preferences import views as preferences
 from pushkeep.subscriptions import store as subscriptions
 from pushkeep.subscriptions import views as records
@@ -75,7 +75,7 @@ def _standing(identity: Identity, refs: list[str]) -> Iterator[ExportItem]:
             item = _item("preferences", preferences.show(chosen))
             item.data |= chosen.model_dump(include={"refused_kinds", "recent_confirmations"})
             yield item
-            if chosen.email and (block := addresses.block_on(chosen.email)):
+            if chosen.email and (block := mailboxes.block_on(chosen.email)):
                 yield _item("email_block", block)
     for ref in refs:  # An import can put records under an alias.
         lifecycle = subscriptions.load(ref).lifecycle

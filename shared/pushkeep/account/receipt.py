@@ -7,9 +7,9 @@ from pydantic import Field
 
 from pushkeep import clock
 from pushkeep.fields import Model
-from pushkeep.mail.addresses import BLOCK_LIFETIME
+from pushkeep.mailboxes import BLOCK_LIFETIME
+from pushkeep.notifications.content import FURTHEST_AHEAD, MAX_TTL
 from pushkeep.participants.models import Closure
-from pushkeep.sending.requests import FURTHEST_AHEAD, MAX_TTL
 from pushkeep.settings import settings
 
 # Four days in its queue, or fourteen among the dead letters.

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pushkeep import clock
-from pushkeep.inbox import store as inbox
-from pushkeep.inbox.models import Notification
+from pushkeep.notifications import store as notifications
+from pushkeep.notifications.models import Notification
 from pushkeep.participants import store as participants
 from pushkeep.subscriptions import journal, replays
 from pushkeep.subscriptions.models import JournalEntry
@@ -28,7 +28,11 @@ class Held(NamedTuple):
 
     @property
     def notification(self) -> Notification | None:
-        return inbox.from_item(self.item) if self.key.sk.startswith(inbox.PREFIX) else None
+        return (
+            notifications.from_item(self.item)
+            if self.key.sk.startswith(notifications.PREFIX)
+            else None
+        )
 
     @property
     def journal(self) -> list[JournalEntry]:

@@ -7,21 +7,21 @@ from itertools import islice
 
 from pydantic import Field
 
-from pushkeep import clock
+from pushkeep import clock, mailboxes
 from pushkeep.account.diagnosis import Cause, Facts, diagnose
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
+from pushkeep.channels.email import channel as email_channel
 from pushkeep.delivery import cap
 from pushkeep.fields import Model
-from pushkeep.inbox import store as inbox
-from pushkeep.inbox.models import Delivery
-from pushkeep.inbox.views import ShownStatus, show_with_deliveries
 from pushkeep.keys.api import api_keys_with
-from pushkeep.mail import addresses
-from pushkeep.participants.identity import addressee, inboxes_of
+from pushkeep.notifications import store as notifications
+from pushkeep.notifications.models import Delivery
+from pushkeep.notifications.views import ShownStatus, show_with_deliveries
+from pushkeep.participants.lookup import addressee, inboxes_of
 from pushkeep.participants.models import Participant
+from pushkeep.participants.preferences import Preferences
 from pushkeep.preferences import views as preference_views
 from pushkeep.preferences.calendar import quiet_until
-from pushkeep.preferences.models import Preferences
 from pushkeep.subscriptions import journal
 from pushkeep.subscriptions import store as subscriptions
 from pushkeep.subscriptions.models import Browser
@@ -45,7 +45,7 @@ class SupportView(Model):
     diagnosis: list[str] = Field(description="Why pushes do or do not arrive, and who can mend it.")
     causes: list[Cause] = Field(description="A stable name for each sentence of the diagnosis.")
     preferences: preference_views.PreferencesView = Field(description="With the address masked.")
-    email_block: addresses.Block | None
+    email_block: mailboxes.Block | None
     used_today: int = Field(description="Of max_per_day.")
     records: list[RecordView]
     journal: list[JournalView]
@@ -65,18 +65,20 @@ def explain(user_id: str) -> SupportView:
         journal=entries,
         deliveries=[entry for outcome in outcomes for entry in outcome.deliveries],
         retired_keys=set(filter(_is_retired, {record.key_version for record in records})),
-        refused_kinds=[kind for kind in chosen.refused_kinds if chosen.refuses(kind, catalog())],
+        refused_kinds=[
+            kind for kind in chosen.refused_kinds if chosen.refuses(kind, get_catalog())
+        ],
         used_today=len(cap.used_today(person, now)),
         daily_limit=chosen.daily_limit,
         is_quiet=quiet_until(now, chosen.quiet_hours, chosen.zone) is not None,
-        email_obstacle=addresses.obstacle(chosen),
+        email_obstacle=email_channel.obstacle(chosen),
     )
     findings, shown = diagnose(facts), preference_views.show(chosen)
     return SupportView(
         diagnosis=list(findings.values()),
         causes=list(findings),
         preferences=shown.model_copy(update={"email": _masked(chosen.email)}),
-        email_block=addresses.block_on(chosen.email) if chosen.email else None,
+        email_block=mailboxes.block_on(chosen.email) if chosen.email else None,
         used_today=facts.used_today,
         records=records,
         journal=entries,
@@ -96,7 +98,7 @@ def _outcomes(person: Participant, browsers: Iterable[Browser]) -> list[OutcomeV
         for browser in browsers
         if any(record.delivery_state == "rejected" for record in browser.live)
     ]
-    inboxes = [inbox.latest(ref, OUTCOMES) for ref in inboxes_of(person)]
+    inboxes = [notifications.latest(ref, OUTCOMES) for ref in inboxes_of(person)]
     newest = heapq.merge(*inboxes, key=lambda each: each.id, reverse=True)
     shown: list[OutcomeView] = []
     for notification in islice(newest, LOOK_BACK):

@@ -27,7 +27,7 @@ def fan_out(id: str) -> None:
                 return
         # The sweep brings the next turn: Lambda stops a function that keeps queueing itself.
         goes_on = broadcast is not None and budget.spent
-        writes.attempt(
+        writes.try_apply(
             lease.save(due.at(store.listing_job(id), clock.now()) if goes_on else due.DONE)
         )
 
@@ -50,4 +50,4 @@ def _step(lease: Lease, broadcast: Broadcast) -> None:
     )
     puts = [store.put_page(broadcast, *page) for page in pages.items()]
     writes.apply(store.advance(lease, broadcast.listing), *puts)
-    queue.hurry(*(store.page_job(broadcast, number) for number in pages))
+    queue.enqueue_best_effort(*(store.page_job(broadcast, number) for number in pages))

@@ -5,9 +5,9 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from pushkeep.broadcasts.models import Audience, Broadcast, Counts, Status
+from pushkeep.broadcasts.models import Audience, Broadcast, BroadcastStatus, Counts
 from pushkeep.fields import Model, UserId
-from pushkeep.sending.requests import Content
+from pushkeep.notifications.content import Content
 
 MAX_LIST = 10_000
 
@@ -33,7 +33,7 @@ class BroadcastRequest(Content):
 
 class BroadcastView(Model):
     id: str
-    status: Status
+    status: BroadcastStatus
     audience: Audience
     community_id: str | None
     created_at: datetime = Field(description="For a scheduled broadcast, when it is due.")

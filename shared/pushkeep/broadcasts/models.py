@@ -7,13 +7,13 @@ from typing import Literal
 from pydantic import Field
 
 from pushkeep.fields import Model
-from pushkeep.inbox.models import Message
+from pushkeep.notifications.models import Message
 from pushkeep.participants.store import community_hash
 
 PAGE_SIZE = 100
 
 Audience = Literal["list", "community", "everyone"]
-Status = Literal["running", "done", "cancelled"]
+BroadcastStatus = Literal["running", "done", "cancelled"]
 
 
 class Counts(Model):
@@ -51,7 +51,7 @@ class Broadcast(Model):
     cancelled: bool = False
 
     @property
-    def status(self) -> Status:
+    def status(self) -> BroadcastStatus:
         if self.cancelled:
             return "cancelled"
         is_done = self.listing.finished and self.pages_done >= self.listing.pages
@@ -65,7 +65,7 @@ class Broadcast(Model):
         return community_hash(self.message.community_id or "")
 
 
-class Page(Model):
+class RecipientPage(Model):
     broadcast: str
     nonce: str
     number: int

@@ -3,15 +3,14 @@
 import re
 import secrets
 
-from pushkeep import clock
+from pushkeep import clock, idempotency
 from pushkeep.broadcasts import store
 from pushkeep.broadcasts.messages import BroadcastRequest
 from pushkeep.broadcasts.models import PAGE_SIZE, Broadcast, Listing
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code, Refusal, invalid
 from pushkeep.jobs import queue
-from pushkeep.sending import idempotency
-from pushkeep.sending.compose import compose
+from pushkeep.notifications.compose import compose
 from pushkeep.table import writes
 from pushkeep.telemetry import logger
 
@@ -25,7 +24,7 @@ def accept(
 ) -> tuple[Broadcast, bool]:
     """The broadcast, and whether this request is the one that made it."""
     try:
-        message, due_at = compose(request, catalog()), request.due_at()
+        message, due_at = compose(request, get_catalog()), request.due_at()
     except Refusal:
         # Its rule may have left the catalogue since the first request was accepted.
         first = idempotency.earlier_id(client, idempotency_key, request)
@@ -56,7 +55,7 @@ def accept(
         store.delete_pages(broadcast)
         return winner, False
     jobs = [store.page_job(broadcast, number) for number in range(len(pages))]
-    queue.hurry(*(jobs or [store.listing_job(id)]), at=due_at)
+    queue.enqueue_best_effort(*(jobs or [store.listing_job(id)]), at=due_at)
     logger.info("Accepted", extra={"broadcast_id": id})
     return broadcast, True
 

@@ -5,23 +5,24 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from pushkeep.broadcasts import store
-from pushkeep.broadcasts.models import Broadcast, Counts, Page
-from pushkeep.broadcasts.silence import divert_if_silent
-from pushkeep.catalog.loading import catalog
-from pushkeep.delivery import attempt, transport
+from pushkeep.broadcasts.circuit_breaker import divert_if_silent
+from pushkeep.broadcasts.models import Broadcast, Counts, RecipientPage
+from pushkeep.catalog.loading import get_catalog
+from pushkeep.channels.webpush import transport
+from pushkeep.delivery import attempt
 from pushkeep.delivery.attempt import Attempt
 from pushkeep.delivery.channels import always_send
-from pushkeep.inbox import ids
-from pushkeep.inbox import store as inbox
-from pushkeep.inbox.ids import NotificationId
-from pushkeep.inbox.models import Status
 from pushkeep.jobs import leases
 from pushkeep.keys.api import digest
-from pushkeep.participants.identity import addressees
+from pushkeep.notifications import ids
+from pushkeep.notifications import store as notifications
+from pushkeep.notifications.compose import address
+from pushkeep.notifications.ids import NotificationId
+from pushkeep.notifications.models import Status
+from pushkeep.participants.lookup import addressees
 from pushkeep.participants.models import Participant
-from pushkeep.preferences.models import Preferences
+from pushkeep.participants.preferences import Preferences
 from pushkeep.runtime import concurrently
-from pushkeep.sending.compose import address
 from pushkeep.table import writes
 from pushkeep.telemetry import logger
 
@@ -33,14 +34,14 @@ _COUNTED_AS = {None: "skipped", "pending": "deferred", "cancelled": "suppressed"
 def deliver_page(page_id: str) -> None:
     if (claimed := leases.claim(store.page_key(page_id))) is None:
         return
-    lease, page = claimed[0], Page.model_validate(claimed[1])
+    lease, page = claimed[0], RecipientPage.model_validate(claimed[1])
     with lease.given_back_on_failure():
         broadcast = store.get(page.broadcast)
         if broadcast is None or broadcast.cancelled or broadcast.nonce != page.nonce:
-            writes.attempt(lease.delete())
+            writes.try_apply(lease.delete())
             return
         counts = _deliver(broadcast, page)
-        writes.attempt(lease.delete(), store.count_page(broadcast.id, counts))
+        writes.try_apply(lease.delete(), store.count_page(broadcast.id, counts))
     logger.info("Page done", extra={"broadcast_id": broadcast.id, "counts": dict(counts)})
 
 
@@ -57,7 +58,7 @@ def deliver_deferred(id: str) -> None:
         judged.carry_out(gate)
 
 
-def _deliver(broadcast: Broadcast, page: Page) -> Counts:
+def _deliver(broadcast: Broadcast, page: RecipientPage) -> Counts:
     # One entry per person, also for one who is listed under both subject and alias.
     recipients = {
         person.ref: (user_id, person)
@@ -73,7 +74,7 @@ def _deliver(broadcast: Broadcast, page: Page) -> Counts:
 
 
 def _serve(
-    broadcast: Broadcast, page: Page, recipients: Iterable[Recipient]
+    broadcast: Broadcast, page: RecipientPage, recipients: Iterable[Recipient]
 ) -> list[Status | None]:
     """Store calls run on threads, and encryption on one. Answers are logged side by side.
 
@@ -109,17 +110,19 @@ def _set_aside(failures: list[Exception]) -> Iterator[None]:
         failures.append(error)
 
 
-def _enter(broadcast: Broadcast, page: Page, recipient: Recipient) -> Attempt | Status | None:
+def _enter(
+    broadcast: Broadcast, page: RecipientPage, recipient: Recipient
+) -> Attempt | Status | None:
     """A status if an earlier run of this page served them; None if they are skipped."""
-    (user_id, person), known = recipient, catalog()
+    (user_id, person), catalog = recipient, get_catalog()
     position = ids.new_position(broadcast.created_at, digest("broadcast", broadcast.id, person.ref))
     id = NotificationId(position, person.ref)
-    language = (person.preferences or Preferences()).language(known)
-    notification = address(broadcast.message, id, user_id, language, known)
+    language = (person.preferences or Preferences()).language(catalog)
+    notification = address(broadcast.message, id, user_id, language, catalog)
     notification.broadcast, notification.page = broadcast.id, page.number
 
-    lease, work = leases.from_birth(inbox.key(id), attempt.job_for(notification))
-    if earlier := inbox.create(notification, work):
+    lease, work = leases.for_new_item(notifications.key(id), attempt.job_for(notification))
+    if earlier := notifications.create(notification, work):
         if earlier.page != page.number:
             return None
         if earlier.status != "pending" or (claimed := attempt.claim(str(id))) is None:

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from pushkeep import clock
-from pushkeep.broadcasts.models import Broadcast, Counts, Listing, Page
+from pushkeep.broadcasts.models import Broadcast, Counts, Listing, RecipientPage
 from pushkeep.jobs import due
 from pushkeep.jobs.leases import Lease
 from pushkeep.jobs.models import Job, Task
@@ -35,7 +35,7 @@ def create(broadcast: Broadcast) -> bool:
         name: getattr(broadcast, name) for name in ("nonce", "audience", "message", "created_at")
     }
     walk = {} if broadcast.listing.finished else _when_due(broadcast, listing_job(id))
-    return writes.attempt(
+    return writes.try_apply(
         writes.put(_key(id, "message"), {**fixed, **end}, writes.ABSENT),
         writes.put(listing_key(id), {**dict(broadcast.listing), **walk, **end}),
         writes.put(_key(id, "progress"), end),
@@ -58,7 +58,7 @@ def is_halted(id: str) -> bool:
 
 def halt(id: str, *, as_cancelled: bool) -> None:
     flags = {"halted": True, **({"cancelled": True} if as_cancelled else {})}
-    writes.attempt(writes.assign(_key(id, "progress"), flags, writes.PRESENT))
+    writes.try_apply(writes.assign(_key(id, "progress"), flags, writes.PRESENT))
 
 
 def advance(lease: Lease, listing: Listing) -> writes.Write:
@@ -66,7 +66,9 @@ def advance(lease: Lease, listing: Listing) -> writes.Write:
 
 
 def put_page(broadcast: Broadcast, number: int, user_ids: list[str]) -> writes.Write:
-    page = Page(broadcast=broadcast.id, nonce=broadcast.nonce, number=number, user_ids=user_ids)
+    page = RecipientPage(
+        broadcast=broadcast.id, nonce=broadcast.nonce, number=number, user_ids=user_ids
+    )
     job = page_job(broadcast, number)
     return writes.put(
         page_key(job.id), {**dict(page), **_when_due(broadcast, job), **_end(broadcast)}

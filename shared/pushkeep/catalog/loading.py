@@ -104,7 +104,7 @@ def _content_fault(error: ValidationError) -> str:
 
 
 @per_container
-def catalog() -> Catalog:
+def get_catalog() -> Catalog:
     config = settings()
     loaded = load(config.catalog_path)
     if config.default_lang is None:

@@ -9,20 +9,21 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from pushkeep import clock
-from pushkeep.catalog.loading import catalog
-from pushkeep.delivery import answers, cap, transport
-from pushkeep.delivery.answers import Answer
+from pushkeep.catalog.loading import get_catalog
+from pushkeep.channels import answers
+from pushkeep.channels.answers import Answer
+from pushkeep.channels.email import channel as email_channel
+from pushkeep.channels.webpush import transport
+from pushkeep.delivery import cap
 from pushkeep.delivery.channels import Channels, Gate, Send, always_send
 from pushkeep.delivery.plan import Plan, Planner, Target, status_of
-from pushkeep.inbox import ids
-from pushkeep.inbox import store as inbox
-from pushkeep.inbox.models import Delivery, Notification, Outcome, Status
 from pushkeep.jobs import due, leases, queue
 from pushkeep.jobs.leases import Lease
 from pushkeep.jobs.models import Job, Task
-from pushkeep.mail import addresses
-from pushkeep.preferences.models import Preferences
-from pushkeep.sending.operations import discard
+from pushkeep.notifications import ids
+from pushkeep.notifications import store as notifications
+from pushkeep.notifications.models import Delivery, Notification, Outcome, Status
+from pushkeep.participants.preferences import Preferences
 from pushkeep.subscriptions import store as subscriptions
 from pushkeep.subscriptions.models import DeliveryState
 from pushkeep.subscriptions.store import State
@@ -112,9 +113,11 @@ class Attempt:
         job = job_for(self.notification)
         work = due.at(job, again_at) if again_at else due.DONE
         # Losing this write means pushing twice, so it is worth waiting out a short outage.
-        writes.insist(self.lease.save({**inbox.progress(self.notification), **work}))
+        writes.apply_with_retry(
+            self.lease.save({**notifications.progress(self.notification), **work})
+        )
         if again_at and answers.may_queue_a_retry(self.notification.deliveries):
-            queue.hurry(job, at=again_at)
+            queue.enqueue_best_effort(job, at=again_at)
 
     @property
     def _log_context(self) -> dict[str, str]:
@@ -130,8 +133,8 @@ def claim(id: str) -> tuple[Lease, Notification] | None:
     parsed = ids.parse(id)
     if parsed is None:
         raise ValueError("not a notification id")
-    claimed = leases.claim(inbox.key(parsed))
-    return (claimed[0], inbox.from_item(claimed[1])) if claimed else None
+    claimed = leases.claim(notifications.key(parsed))
+    return (claimed[0], notifications.from_item(claimed[1])) if claimed else None
 
 
 def deliver(id: str) -> None:
@@ -144,14 +147,16 @@ def judge(lease: Lease, notification: Notification, *, cancelled: bool = False) 
     with lease.given_back_on_failure():
         owner = _owner_of(notification)
         if owner.participant.closure:
-            discard(notification)
+            notifications.discard(notification)
             return None
-        preferences, known = owner.participant.preferences or Preferences(), catalog()
+        preferences, catalog = owner.participant.preferences or Preferences(), get_catalog()
         if wording := notification.wording:
-            notification.title = known.resolve(wording.title, preferences.language(known))
-            notification.body = known.resolve(wording.body, preferences.language(known))
-        obstacle = addresses.obstacle(preferences)
-        planner = Planner(notification, preferences, owner.lifecycle, known, obstacle, clock.now())
+            notification.title = catalog.resolve(wording.title, preferences.language(catalog))
+            notification.body = catalog.resolve(wording.body, preferences.language(catalog))
+        obstacle = email_channel.obstacle(preferences)
+        planner = Planner(
+            notification, preferences, owner.lifecycle, catalog, obstacle, clock.now()
+        )
         if cancelled:
             plan = planner.stop("suppressed", "cancelled")
         elif lease.claims > answers.MAX_ATTEMPTS:

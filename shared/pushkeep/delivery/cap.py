@@ -4,11 +4,11 @@ from datetime import datetime
 
 from pushkeep import clock
 from pushkeep.errors import Unavailable
-from pushkeep.inbox.ids import NotificationId
+from pushkeep.notifications.ids import NotificationId
 from pushkeep.participants import store
 from pushkeep.participants.models import DailyCap, Participant
+from pushkeep.participants.preferences import Preferences
 from pushkeep.preferences.calendar import end_of_day
-from pushkeep.preferences.models import Preferences
 from pushkeep.table import writes
 
 

@@ -9,14 +9,15 @@ from functools import cached_property
 from cryptography.exceptions import InvalidTag
 
 from pushkeep import clock
-from pushkeep.catalog.loading import catalog
-from pushkeep.delivery import payload, transport, webpush
-from pushkeep.delivery.answers import Answer
+from pushkeep.catalog.loading import get_catalog
+from pushkeep.channels.answers import Answer
+from pushkeep.channels.email import emails, ses
+from pushkeep.channels.webpush import requests, transport
+from pushkeep.delivery import payload
 from pushkeep.delivery.plan import Target
-from pushkeep.inbox.models import Notification
 from pushkeep.keys.delivery import delivery_keys, vapid_private_key
-from pushkeep.mail import letters, ses
-from pushkeep.preferences.models import Preferences
+from pushkeep.notifications.models import Notification
+from pushkeep.participants.preferences import Preferences
 from pushkeep.settings import settings
 from pushkeep.subscriptions import hosts, routes
 from pushkeep.subscriptions.models import Browser
@@ -41,7 +42,7 @@ class Channels:
     def prepare(self, target: Target) -> Send:
         if target.browser:
             return self._prepare_push(target.browser, target.key_version)
-        letter = letters.notification(self.ref, self.preferences, *self._preview)
+        letter = emails.notification(self.ref, self.preferences, *self._preview)
         return lambda: self.gate("email", lambda: known_answer(ses.send(letter)))
 
     def _prepare_push(self, browser: Browser, key_version: str) -> Send:
@@ -54,18 +55,18 @@ class Channels:
             return lambda: known_answer(Answer("rejected", "route_unreadable"))
         if hosts.push_service(route.endpoint, settings().extra_push_hosts) is None:
             return lambda: known_answer(Answer("rejected", "endpoint_not_allowed"))
-        request = webpush.request(self._push, route, private_key)
+        request = requests.request(self._push, route, private_key)
         return lambda: self.gate(hosts.origin(route.endpoint), lambda: self.post(request))
 
     @cached_property
     def _preview(self) -> payload.Preview:
-        known = catalog()
-        return payload.preview(self.notification, self.preferences.language(known), known)
+        catalog = get_catalog()
+        return payload.preview(self.notification, self.preferences.language(catalog), catalog)
 
     @cached_property
-    def _push(self) -> webpush.Push:
+    def _push(self) -> requests.Push:
         remaining = (self.notification.deliver_by - clock.now()).total_seconds()
-        return webpush.Push(
+        return requests.Push(
             payload=payload.push_payload(self.notification, self._preview),
             ttl=max(1, math.ceil(remaining)),  # Windows refuses 0
             urgency=self.notification.urgency,

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from pushkeep.catalog.models import Catalog
-from pushkeep.inbox.models import Notification
 from pushkeep.keys.api import digest
 from pushkeep.keys.click import sign_click
+from pushkeep.notifications.models import Notification
 from pushkeep.settings import settings
 
 # Mozilla's bridge to phones takes 2,744 bytes after encryption, less than the standard's 4,096.

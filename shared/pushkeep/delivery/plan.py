@@ -5,9 +5,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from pushkeep.catalog.models import Catalog
-from pushkeep.inbox.models import Channel, Delivery, Notification, Outcome, Status
+from pushkeep.notifications.models import Channel, Delivery, Notification, Outcome, Status
+from pushkeep.participants.preferences import Preferences
 from pushkeep.preferences.calendar import quiet_until
-from pushkeep.preferences.models import Preferences
 from pushkeep.subscriptions.lifecycle import Lifecycle
 from pushkeep.subscriptions.models import Browser, Record
 

@@ -1,1 +1,1 @@
-"""Stored notifications, as their owner sees them."""
+"""What a participant does with their notifications."""

@@ -1,8 +1,8 @@
 """Recording that a push was clicked."""
 
 from pushkeep.errors import Code, Refusal
-from pushkeep.inbox import ids, store
 from pushkeep.keys.click import verify_click
+from pushkeep.notifications import ids, store
 from pushkeep.telemetry import count
 
 

@@ -12,11 +12,11 @@ from pushkeep import clock
 from pushkeep.auth.caller import Caller
 from pushkeep.errors import Code, Refusal
 from pushkeep.http.paging import Cursors, Page, PageQuery
-from pushkeep.inbox import ids, store
-from pushkeep.inbox.ids import NotificationId
-from pushkeep.inbox.models import Notification
-from pushkeep.inbox.views import NotificationView, show
-from pushkeep.participants.identity import Identity, identity_of, owns_inbox
+from pushkeep.notifications import ids, store
+from pushkeep.notifications.ids import NotificationId
+from pushkeep.notifications.models import Notification
+from pushkeep.notifications.views import NotificationView, show
+from pushkeep.participants.lookup import Identity, identity_of, owns_inbox
 from pushkeep.runtime import concurrently
 
 COUNT_LIMIT = 1000

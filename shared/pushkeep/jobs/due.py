@@ -48,7 +48,7 @@ def entries(shard: str, until: datetime) -> Iterator[Entry]:
 def postpone(entry: Entry, until: datetime) -> None:
     """Does nothing if the work has been finished or given a new time since it was read."""
     change = writes.assign(entry.key, {"due_at": until}, "#due_at = :seen", seen=entry.due_at)
-    writes.attempt(change)
+    writes.try_apply(change)
 
 
 def _indexed(job: Job, moment: datetime) -> Item:

@@ -64,7 +64,7 @@ def claim(key: Key) -> tuple[Lease, Item] | None:
     return Lease(key, token, int(item["claims"])), item
 
 
-def from_birth(key: Key, job: Job) -> tuple[Lease, Item]:
+def for_new_item(key: Key, job: Job) -> tuple[Lease, Item]:
     """A lease and its attributes, for an item that its creator is about to work on."""
     lease = Lease(key, _new_token())
     return lease, {**due.at(job, clock.now() + LEASE), "lease": lease.token, "claims": 1}

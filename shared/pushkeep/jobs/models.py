@@ -11,7 +11,7 @@ class Lane(StrEnum):
     DELIVERY = "delivery"
     BULK = "bulk"
     BULK_RETRY = "bulk_retry"
-    CHORE = "chore"
+    MAINTENANCE = "chore"
 
 
 class Task(StrEnum):
@@ -39,4 +39,4 @@ class Job(Model):
 
     @property
     def lane(self) -> Lane:
-        return _LANES.get(self.task, Lane.CHORE)
+        return _LANES.get(self.task, Lane.MAINTENANCE)

@@ -28,7 +28,7 @@ def send(jobs: Sequence[tuple[Job, datetime | None]]) -> set[int]:
     return {int(entry["Id"]) for entry in answer.get("Successful", [])}
 
 
-def hurry(*jobs: Job, at: datetime | None = None) -> None:
+def enqueue_best_effort(*jobs: Job, at: datetime | None = None) -> None:
     """Queue work that the due index already holds, so a failure here only delays it."""
     if at and at > clock.now() + SOON:
         return
@@ -51,5 +51,5 @@ def _url(lane: Lane) -> str:
         Lane.DELIVERY: config.delivery_queue_url,
         Lane.BULK: config.bulk_queue_url,
         Lane.BULK_RETRY: config.bulk_retry_queue_url,
-        Lane.CHORE: config.chore_queue_url,
+        Lane.MAINTENANCE: config.chore_queue_url,
     }[lane]

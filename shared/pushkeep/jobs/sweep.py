@@ -17,7 +17,7 @@ SWEEP_AGAIN_AFTER = {
     Lane.DELIVERY: timedelta(minutes=3),
     Lane.BULK: timedelta(minutes=15),
     Lane.BULK_RETRY: timedelta(minutes=15),
-    Lane.CHORE: timedelta(minutes=3),
+    Lane.MAINTENANCE: timedelta(minutes=3),
 }
 
 

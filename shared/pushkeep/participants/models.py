@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import Field
 
 from pushkeep.fields import Model
-from pushkeep.preferences.models import Preferences
+from pushkeep.participants.preferences import Preferences
 
 
 class Closure(Model):

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from pushkeep.preferences.models import QuietHours
+from pushkeep.participants.preferences import QuietHours
 
 MINUTE = timedelta(minutes=1)
 

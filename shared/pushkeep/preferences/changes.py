@@ -9,7 +9,7 @@ from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 from pushkeep.catalog.models import Catalog
 from pushkeep.errors import invalid
 from pushkeep.fields import Model
-from pushkeep.preferences.models import Preferences, QuietHours
+from pushkeep.participants.preferences import Preferences, QuietHours
 from pushkeep.settings import settings
 
 

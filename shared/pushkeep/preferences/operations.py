@@ -1,15 +1,15 @@
 """Writing preferences, as their owner or as an operator."""
 
 from pushkeep.auth.caller import Caller
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code, Refusal
 from pushkeep.jobs import queue
-from pushkeep.mail import confirmation
 from pushkeep.participants import store
-from pushkeep.participants.identity import addressee, identity_of
+from pushkeep.participants.lookup import addressee, identity_of
 from pushkeep.participants.models import Participant
+from pushkeep.participants.preferences import Preferences
+from pushkeep.preferences import confirmations
 from pushkeep.preferences.changes import PreferencesChange
-from pushkeep.preferences.models import Preferences
 from pushkeep.table import writes
 
 
@@ -39,12 +39,12 @@ def _write(
     verified_email: str | None,
     links: list[writes.Write],
 ) -> Preferences:
-    new = participant.preferences = change.applied_to(participant.preferences, catalog())
+    new = participant.preferences = change.applied_to(participant.preferences, get_catalog())
     if new.email and verified_email and new.email.lower() == verified_email.lower():
         new.email_proven = True
     wants_mail = bool(change.email or change.channel_email)
-    request = confirmation.request(participant.ref, new) if wants_mail else []
+    request = confirmations.request(participant.ref, new) if wants_mail else []
     writes.apply(store.save(participant), *links, *request)
     if request:
-        queue.hurry(confirmation.job(participant.ref))
+        queue.enqueue_best_effort(confirmations.job(participant.ref))
     return new

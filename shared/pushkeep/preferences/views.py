@@ -4,9 +4,9 @@ from datetime import datetime
 
 from pydantic import Field
 
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.fields import Model
-from pushkeep.preferences.models import Preferences, QuietHours
+from pushkeep.participants.preferences import Preferences, QuietHours
 from pushkeep.settings import settings
 
 
@@ -37,35 +37,35 @@ class KindView(Model):
 
 
 def show(stored: Preferences | None) -> PreferencesView:
-    chosen, known = stored or Preferences(), catalog()
+    chosen, catalog = stored or Preferences(), get_catalog()
     return PreferencesView(
-        lang=chosen.language(known),
+        lang=chosen.language(catalog),
         max_per_day=chosen.daily_limit,
         channel_email=chosen.channel_email,
         email=chosen.email,
         email_confirmed=chosen.email_confirmed,
         confirmation_sent_at=chosen.confirmation_sent_at,
         enabled_notification_kinds=[
-            kind for kind in known.active_kinds if not chosen.refuses(kind, known)
+            kind for kind in catalog.active_kinds if not chosen.refuses(kind, catalog)
         ],
         timezone=chosen.timezone,
         quiet_hours=chosen.quiet_hours,
         max_per_day_limit=settings().max_per_day_limit,
-        languages=known.languages,
+        languages=catalog.languages,
     )
 
 
 def show_kinds(stored: Preferences | None, lang: str | None) -> list[KindView]:
-    chosen, known = stored or Preferences(), catalog()
-    language = known.language(lang) or chosen.language(known)
+    chosen, catalog = stored or Preferences(), get_catalog()
+    language = catalog.language(lang) or chosen.language(catalog)
     return [
         KindView(
             kind=name,
-            label=known.resolve(kind.label, language),
-            description=known.resolve(kind.description, language),
-            cadence=known.resolve(kind.cadence, language),
-            enabled=not chosen.refuses(name, known),
+            label=catalog.resolve(kind.label, language),
+            description=catalog.resolve(kind.description, language),
+            cadence=catalog.resolve(kind.cadence, language),
+            enabled=not chosen.refuses(name, catalog),
             editable=kind.editable,
         )
-        for name, kind in known.active_kinds.items()
+        for name, kind in catalog.active_kinds.items()
     ]

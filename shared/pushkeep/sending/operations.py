@@ -1,18 +1,17 @@
 """Accepting, showing and withdrawing a single send."""
 
-from pushkeep import clock
-from pushkeep.catalog.loading import catalog
+from pushkeep import clock, idempotency
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code, Refusal
-from pushkeep.inbox import ids, store
-from pushkeep.inbox.ids import NotificationId
-from pushkeep.inbox.models import Notification
 from pushkeep.jobs import due, queue
 from pushkeep.jobs.models import Job, Task
+from pushkeep.notifications import ids, store
+from pushkeep.notifications.compose import address, compose
+from pushkeep.notifications.ids import NotificationId
+from pushkeep.notifications.models import Notification
 from pushkeep.participants import store as participants
-from pushkeep.participants.identity import addressee
-from pushkeep.preferences.models import Preferences
-from pushkeep.sending import idempotency
-from pushkeep.sending.compose import address, compose
+from pushkeep.participants.lookup import addressee
+from pushkeep.participants.preferences import Preferences
 from pushkeep.sending.requests import Send
 from pushkeep.telemetry import count, logger
 
@@ -21,9 +20,9 @@ def accept(
     send: Send, client: str | None, idempotency_key: str | None
 ) -> tuple[Notification, bool]:
     """The notification, and whether this request is the one that made it."""
-    known = catalog()
+    catalog = get_catalog()
     try:
-        message = compose(send, known)
+        message = compose(send, catalog)
     except Refusal:
         # The catalogue may have changed since the first request, and a 422 would mean "not sent".
         id = idempotency.earlier_id(client, idempotency_key, send)
@@ -37,8 +36,8 @@ def accept(
     new_id = NotificationId(position, participant.ref)
     reservation = idempotency.reserve(client, idempotency_key, send, str(new_id))
 
-    language = (participant.preferences or Preferences()).language(known)
-    notification = address(message, _parsed(reservation.id), send.user_id, language, known)
+    language = (participant.preferences or Preferences()).language(catalog)
+    notification = address(message, _parsed(reservation.id), send.user_id, language, catalog)
     notification.idempotency = reservation.record
     later = notification.created_at if notification.created_at > clock.now() else None
     if later:
@@ -49,9 +48,9 @@ def accept(
         return earlier, False
     # A closure that got in between may have missed it. Delivery would tidy up, but only when due.
     if later and participants.get(notification.id.ref).closure:
-        discard(notification)
+        store.discard(notification)
         raise Refusal(Code.ACCOUNT_CLOSED)
-    queue.hurry(job, at=later)
+    queue.enqueue_best_effort(job, at=later)
     count("NotificationsAccepted")
     logger.info("Accepted", extra={"notification_id": reservation.id})
     return notification, True
@@ -64,12 +63,6 @@ def get(id: str) -> Notification:
 def withdraw(id: str) -> None:
     if _found(store.cancel(_parsed(id))).status != "cancelled":
         raise Refusal(Code.ALREADY_SENT)
-
-
-def discard(notification: Notification) -> None:
-    """For one that was stored just as its account was closed."""
-    idempotency.forget(notification)
-    store.erase(notification.id)
 
 
 def _parsed(text: str) -> NotificationId:

@@ -1,98 +1,12 @@
-"""What a sender may ask for."""
+"""The body of a single send."""
 
-import math
-from datetime import datetime, timedelta
-from typing import Annotated
+from pydantic import Field
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
-
-from pushkeep import clock
-from pushkeep.catalog.texts import is_blank, one_or_by_language
-from pushkeep.errors import invalid
-from pushkeep.fields import (
-    MAX_BODY,
-    MAX_TITLE,
-    ClosedModel,
-    Label,
-    Link,
-    Model,
-    Moment,
-    Severity,
-    Urgency,
-    UserId,
-)
-
-DEFAULT_TTL = 86_400
-MAX_TTL = 28 * 86_400
-FURTHEST_AHEAD = timedelta(days=366)
-
-
-def _check_title(title: str) -> str:
-    if is_blank(title):
-        raise ValueError("must have more than white space")
-    return title
-
-
-Title = Annotated[
-    str, StringConstraints(min_length=1, max_length=MAX_TITLE), AfterValidator(_check_title)
-]
-Body = Annotated[str, StringConstraints(max_length=MAX_BODY)]
-Word = Annotated[Label, StringConstraints(max_length=64)]
-
-
-def _check_fact(value: object) -> object:
-    if isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
-        return value
-    raise ValueError("a fact must be a string, a number or a boolean")
-
-
-Fact = Annotated[str | bool | int | float, BeforeValidator(_check_fact)]
-
-
-class Content(ClosedModel):
-    """Either rule_id with facts, or title and body with the fields that describe them."""
-
-    rule_id: str | None = None
-    facts: dict[str, Fact] | None = None
-
-    title: Annotated[Title | dict[str, Title], one_or_by_language(Title)] | None = None
-    body: Annotated[Body | dict[str, Body], one_or_by_language(Body)] | None = None
-    kind: Word | None = None
-    family: Word | None = Field(default=None, description="By default general.")
-    type: Word | None = Field(default=None, description="By default informative.")
-    severity: Severity | None = Field(default=None, description="By default info.")
-    url: Link | None = Field(default=None, description="A path or an https URL; by default /.")
-
-    community_id: Label | None = None
-    ttl: int | None = Field(
-        default=DEFAULT_TTL, ge=1, le=MAX_TTL, description="Seconds from when it is due."
-    )
-    urgency: Urgency | None = None
-    collapse_key: Annotated[str, StringConstraints(min_length=1, max_length=256)] | None = Field(
-        default=None, description="A push still waiting with the same key is replaced."
-    )
-    send_at: Moment | None = Field(
-        default=None, description="Up to a year ahead. A time that has passed means now."
-    )
-
-    def due_at(self) -> datetime:
-        now = clock.now()
-        if self.send_at and self.send_at > now + FURTHEST_AHEAD:
-            raise invalid(["body", "send_at"], "must be at most a year ahead", "too_far_ahead")
-        return max(now, self.send_at or now)
+from pushkeep.fields import UserId
+from pushkeep.notifications.content import Content
 
 
 class Send(Content):
     """To one participant: either rule_id with facts, or title and body."""
 
     user_id: UserId = Field(description="A subject or an alias.")
-
-
-class IdempotencyHeader(Model):
-    key: str | None = Field(
-        default=None,
-        alias="idempotency-key",
-        min_length=1,
-        max_length=256,
-        description="A repeat within 24 hours answers 200 with the first result.",
-    )

@@ -13,7 +13,7 @@ from pushkeep.subscriptions.models import (
     Permission,
     Reason,
     Record,
-    Sighting,
+    SealedSubscription,
     Successor,
 )
 from pushkeep.subscriptions.policy import ROTATION_LINK, Policy
@@ -73,7 +73,7 @@ class Lifecycle:
     # --- What the person does ---
 
     def subscribe(
-        self, seen: Sighting, consent: Consent, action: Action = "subscribed"
+        self, seen: SealedSubscription, consent: Consent, action: Action = "subscribed"
     ) -> tuple[Browser, Record]:
         """The one way in which consent comes about, or an ended record lives again."""
         browser = self._admit(seen)
@@ -103,7 +103,7 @@ class Lifecycle:
     # --- What the browser reports ---
 
     def reconcile(
-        self, browser: Browser | None, permission: Permission, seen: Sighting | None
+        self, browser: Browser | None, permission: Permission, seen: SealedSubscription | None
     ) -> tuple[Browser | None, NextAction]:
         if permission != "granted" or seen is None:
             denied = permission == "denied"
@@ -124,7 +124,7 @@ class Lifecycle:
         self.settle()  # The subscription may be past its own expirationTime.
         return browser, "send" if browser.live else "offer-opt-in"
 
-    def rotate(self, old: Browser, seen: Sighting | None) -> Browser:
+    def rotate(self, old: Browser, seen: SealedSubscription | None) -> Browser:
         """For a browser with live records. Gives the browser that holds them afterwards."""
         if seen is None:
             for record in old.live:
@@ -193,7 +193,7 @@ class Lifecycle:
 
     # --- Steps that the transitions share ---
 
-    def _admit(self, seen: Sighting) -> Browser:
+    def _admit(self, seen: SealedSubscription) -> Browser:
         browser = self.browsers.setdefault(
             seen.browser_id, Browser(id=seen.browser_id, push_service=seen.push_service, grant="")
         )
@@ -201,10 +201,10 @@ class Lifecycle:
             browser.grant, browser.successor = self._new_id(), None
         return browser
 
-    def _key_version(self, browser: Browser, seen: Sighting) -> str:
+    def _key_version(self, browser: Browser, seen: SealedSubscription) -> str:
         return seen.key_version or browser.key_version or self.policy.current_key_version
 
-    def _is_on_old_key(self, browser: Browser, seen: Sighting) -> bool:
+    def _is_on_old_key(self, browser: Browser, seen: SealedSubscription) -> bool:
         return self._key_version(browser, seen) != self.policy.current_key_version
 
     def _add_record(self, browser: Browser, consent: Consent, key_version: str) -> Record:
@@ -227,7 +227,7 @@ class Lifecycle:
     def _confirm(
         self,
         browser: Browser,
-        seen: Sighting,
+        seen: SealedSubscription,
         starting: Sequence[Record] = (),
         action: Action = "reconciled",
     ) -> None:

@@ -111,7 +111,7 @@ class Browser(Model):
 
 
 @dataclass(frozen=True)
-class Sighting:
+class SealedSubscription:
     """A subscription that a browser has shown, with its route already sealed."""
 
     browser_id: str

@@ -4,21 +4,21 @@ from collections.abc import Callable
 from itertools import islice
 
 from pushkeep.auth.caller import Caller
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.catalog.models import GENERAL
 from pushkeep.errors import Code, Refusal, invalid
 from pushkeep.http.paging import Cursors, Page, PageQuery
 from pushkeep.keys.api import api_keys_with
 from pushkeep.participants import store as participants
-from pushkeep.participants.identity import Identity
+from pushkeep.participants.lookup import Identity
 from pushkeep.subscriptions import device_tokens, journal, messages, replays, routes, store, views
-from pushkeep.subscriptions.models import Browser, Consent, Sighting
+from pushkeep.subscriptions.models import Browser, Consent, SealedSubscription
 from pushkeep.subscriptions.store import State
 
 
 def subscribe(caller: Caller, request: messages.Subscribe) -> messages.Subscribed:
     ref = participants.ref_for(caller.subject)
-    seen = routes.sight(ref, request.subscription, request.key_version)
+    seen = routes.seal(ref, request.subscription, request.key_version)
     _check_key_version(seen)
     consent = _consent(request)
     replay = replays.key(ref, request.request_id, seen, consent) if request.request_id else None
@@ -66,7 +66,7 @@ def unsubscribe(caller: Caller, request: messages.Unsubscribe) -> None:
 def reconcile(caller: Caller, request: messages.Reconcile) -> messages.Reconciled:
     ref = participants.ref_for(caller.subject)
     subscription = request.subscription
-    seen = routes.sight(ref, subscription, request.key_version) if subscription else None
+    seen = routes.seal(ref, subscription, request.key_version) if subscription else None
 
     def transition(state: State) -> messages.Reconciled:
         lifecycle = state.lifecycle
@@ -88,7 +88,7 @@ def reconcile(caller: Caller, request: messages.Reconcile) -> messages.Reconcile
 def rotate(request: messages.Rotate) -> messages.Rotated:
     token = device_tokens.read(request.device_token)
     subscription = request.subscription
-    seen = routes.sight(token.ref, subscription, request.key_version) if subscription else None
+    seen = routes.seal(token.ref, subscription, request.key_version) if subscription else None
 
     def transition(state: State) -> messages.Rotated:
         lifecycle = state.lifecycle
@@ -162,7 +162,7 @@ def _change_under_both_names(caller: Caller, transition: Callable[[State], None]
 
 def _consent(request: messages.Subscribe) -> Consent:
     purpose = request.purpose or GENERAL
-    if purpose != GENERAL and purpose not in catalog().purposes:
+    if purpose != GENERAL and purpose not in get_catalog().purposes:
         raise invalid(["body", "purpose"], "the catalogue has no such purpose", "unknown_purpose")
     return Consent(
         purpose=purpose,
@@ -172,7 +172,7 @@ def _consent(request: messages.Subscribe) -> Consent:
     )
 
 
-def _check_key_version(seen: Sighting) -> None:
+def _check_key_version(seen: SealedSubscription) -> None:
     """Not for a route's own version: one on a retired key must still be told to renew."""
     version = seen.key_version
     if version and version not in api_keys_with(version).vapid_public_keys:

@@ -5,14 +5,14 @@ from datetime import timedelta
 from pushkeep import clock
 from pushkeep.keys.api import digest
 from pushkeep.settings import settings
-from pushkeep.subscriptions.models import Consent, Sighting
+from pushkeep.subscriptions.models import Consent, SealedSubscription
 from pushkeep.table import reads, writes
 from pushkeep.table.items import Key, is_current, partition, ttl
 
 PREFIX = "request#"
 
 
-def key(ref: str, request_id: str, seen: Sighting, consent: Consent) -> Key:
+def key(ref: str, request_id: str, seen: SealedSubscription, consent: Consent) -> Key:
     """The same id on another subscription is another request."""
     parts = (request_id, seen.browser_id, consent.purpose, consent.community_id)
     return Key(partition(ref), PREFIX + digest("subscribe", ref, *parts))

@@ -14,7 +14,7 @@ from pushkeep.keys.api import api_keys_with, digest
 from pushkeep.settings import settings
 from pushkeep.signing import decode_base64, encode_base64url
 from pushkeep.subscriptions import hosts
-from pushkeep.subscriptions.models import Browser, Sighting
+from pushkeep.subscriptions.models import Browser, SealedSubscription
 
 MAX_ENDPOINT = 2048
 _POINT_BYTES = 65
@@ -78,7 +78,7 @@ def unseal(ref: str, browser: Browser, opener: X25519PrivateKey) -> Route:
     return Route.model_validate_json(sealing.unseal(sealed, opener, seal_context(ref, browser.id)))
 
 
-def sight(ref: str, subscription: Subscription, key_version: str | None) -> Sighting:
+def seal(ref: str, subscription: Subscription, key_version: str | None) -> SealedSubscription:
     """All that the lifecycle may know of a subscription."""
     service = hosts.push_service(subscription.endpoint, settings().extra_push_hosts)
     if service is None:
@@ -89,7 +89,7 @@ def sight(ref: str, subscription: Subscription, key_version: str | None) -> Sigh
     id = browser_id(ref, subscription.endpoint)
     route = Route(endpoint=subscription.endpoint, **dict(subscription.keys))
     expiry = subscription.expiration_time
-    return Sighting(
+    return SealedSubscription(
         browser_id=id,
         push_service=service,
         sealed_route=sealing.seal(

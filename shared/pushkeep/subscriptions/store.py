@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import TypeVar
 
 from pushkeep import clock
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code, Refusal
 from pushkeep.jobs import due
 from pushkeep.jobs.models import Job, Task
@@ -81,7 +81,7 @@ def policy() -> Policy:
         live=timedelta(days=config.live_record_days),
         live_by_purpose={
             name: timedelta(days=purpose.retention_days)
-            for name, purpose in catalog().purposes.items()
+            for name, purpose in get_catalog().purposes.items()
             if purpose.retention_days
         },
         stale=timedelta(days=config.stale_record_days),

@@ -20,7 +20,7 @@ ABSENT = "attribute_not_exists(#pk)"
 PRESENT = "attribute_exists(#pk)"
 
 MAX_TRIES = 16
-_INSISTENT_TRIES = 5
+_OUTAGE_TRIES = 5
 _BATCH_SIZE = 25
 # The SDK retries neither a collision with a transaction, nor a transaction that was throttled.
 _LEFT_TO_US = {"TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"}
@@ -80,7 +80,7 @@ def apply_and_read(write: Write) -> Item:
     return decode(_apply_one(write, ReturnValues="ALL_NEW")["Attributes"])
 
 
-def attempt(*writes: Write) -> bool:
+def try_apply(*writes: Write) -> bool:
     """Apply the writes, where a failed condition only means that there is nothing left to do."""
     try:
         apply(*writes)
@@ -89,15 +89,15 @@ def attempt(*writes: Write) -> bool:
     return True
 
 
-def insist(*writes: Write) -> bool:
-    """Like attempt, but outlasts a short outage. A repeat must fail the writes' condition."""
-    for _ in islice(tries(), _INSISTENT_TRIES - 1):
+def apply_with_retry(*writes: Write) -> bool:
+    """Like try_apply, but outlasts a short outage. A repeat must fail the writes' condition."""
+    for _ in islice(tries(), _OUTAGE_TRIES - 1):
         try:
-            return attempt(*writes)
+            return try_apply(*writes)
         except Exception as error:
             if not aws.is_outage(error):
                 raise
-    return attempt(*writes)
+    return try_apply(*writes)
 
 
 def optimistically(read_and_write: Callable[[], T]) -> T:

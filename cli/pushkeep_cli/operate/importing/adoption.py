@@ -10,7 +10,7 @@ from pushkeep.participants import store as participants
 from pushkeep.settings import settings
 from pushkeep.subscriptions import journal, routes, store
 from pushkeep.subscriptions.lifecycle import MAX_LIVE_BROWSERS, MAX_RECORDS
-from pushkeep.subscriptions.models import Browser, Consent, Record, Sighting
+from pushkeep.subscriptions.models import Browser, Consent, Record, SealedSubscription
 from pushkeep.subscriptions.store import State
 from pushkeep_cli.operate.importing.rows import Row
 
@@ -67,7 +67,7 @@ class _Adoption:
 
     def take(self, row: Row) -> Outcome:
         try:
-            seen = routes.sight(self._person.ref, row.subscription, row.key_version)
+            seen = routes.seal(self._person.ref, row.subscription, row.key_version)
         except Refusal:
             return Outcome.HOST_NOT_ALLOWED
         browser, consent = self._lifecycle.browsers.get(seen.browser_id), row.consent
@@ -83,7 +83,7 @@ class _Adoption:
         self._lifecycle.subscribe(seen, consent, "imported")
         return Outcome.IMPORTED
 
-    def _add_to(self, browser: Browser, seen: Sighting, consent: Consent) -> Outcome:
+    def _add_to(self, browser: Browser, seen: SealedSubscription, consent: Consent) -> Outcome:
         if browser.keys_hash != seen.keys_hash:
             return Outcome.OTHER_KEYS
         # Once a push has been accepted, the key on record is the right one.
@@ -97,7 +97,9 @@ class _Adoption:
         self._lifecycle.subscribe(seen, consent, "imported")
         return Outcome.KEY_CORRECTED if record else Outcome.IMPORTED
 
-    def _has_ended(self, browser: Browser | None, seen: Sighting, consent: Consent) -> bool:
+    def _has_ended(
+        self, browser: Browser | None, seen: SealedSubscription, consent: Consent
+    ) -> bool:
         if browser is None:
             has_expired = seen.expires_at is not None and seen.expires_at <= self._lifecycle.now
             return has_expired or seen.browser_id in self._remembered

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.catalog.models import GENERAL
 from pushkeep.fields import Label, Model, Name, UserId
 from pushkeep.keys.api import api_keys
@@ -74,7 +74,7 @@ def parse(fields: list[tuple[str, Any]], default_key_version: str | None) -> Row
         "keys": _only(found, "p256dh", "auth"),
         "expirationTime": found.get("expiration_time"),
     }
-    found["purpose"] = _spelt(found.get("purpose", GENERAL), [GENERAL, *catalog().purposes])
+    found["purpose"] = _spelt(found.get("purpose", GENERAL), [GENERAL, *get_catalog().purposes])
     if found["purpose"] is None:
         raise BadRow("purpose: the catalogue has no such purpose")
     found["key_version"] = _key_version(found) or default_key_version

@@ -2,12 +2,12 @@
 
 from pydantic import Field
 
+from pushkeep.channels.email import links, markup
+from pushkeep.channels.email.links import Action, Link
+from pushkeep.channels.email.texts import texts_in
 from pushkeep.fields import Model
 from pushkeep.http.responses import Html
-from pushkeep.mail import links, markup
-from pushkeep.mail.addresses import fingerprint
-from pushkeep.mail.links import Action, Link
-from pushkeep.mail.texts import texts_in
+from pushkeep.mailboxes import fingerprint
 from pushkeep.participants import store
 from pushkeep.table import writes
 

@@ -8,7 +8,7 @@ from pushkeep.auth.caller import Caller
 from pushkeep.errors import Code, Refusal
 from pushkeep.participants import store
 from pushkeep.participants.models import Participant
-from pushkeep.preferences.models import Preferences
+from pushkeep.participants.preferences import Preferences
 from pushkeep.table import writes
 
 MAX_ALIASES = 20

@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from datetime import datetime, timedelta
 
 from pushkeep import clock
-from pushkeep.delivery.answers import DIVERTED, TIMED_OUT, Answer
+from pushkeep.channels.answers import DIVERTED, TIMED_OUT, Answer
 from pushkeep.delivery.channels import Send, known_answer
 from pushkeep.runtime import per_container
 

@@ -7,9 +7,9 @@ from pushkeep.catalog import texts
 from pushkeep.catalog.models import DIRECT, Catalog, Rule
 from pushkeep.errors import Code, Refusal, invalid
 from pushkeep.fields import MAX_BODY, MAX_TITLE, check_link
-from pushkeep.inbox.ids import NotificationId
-from pushkeep.inbox.models import Message, Notification, Wording
-from pushkeep.sending.requests import DEFAULT_TTL, Content
+from pushkeep.notifications.content import DEFAULT_TTL, Content
+from pushkeep.notifications.ids import NotificationId
+from pushkeep.notifications.models import Message, Notification, Wording
 
 _SET_BY_A_RULE = ("title", "body", "kind", "family", "type", "severity", "url")
 

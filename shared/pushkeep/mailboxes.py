@@ -6,8 +6,6 @@ from typing import Literal
 from pushkeep import clock
 from pushkeep.fields import Model
 from pushkeep.keys.api import digest
-from pushkeep.preferences.models import Preferences
-from pushkeep.settings import settings
 from pushkeep.table import reads, writes
 from pushkeep.table.items import Key, is_current, ttl
 
@@ -24,17 +22,6 @@ class Block(Model):
 
 def fingerprint(address: str) -> str:
     return digest("address", address.lower())
-
-
-def obstacle(preferences: Preferences) -> str | None:
-    """Why no notification may be mailed, as the delivery log puts it."""
-    if not (preferences.channel_email and preferences.email):
-        return "email_off"
-    if not settings().email_sender:
-        return "email_not_configured"
-    if not preferences.email_confirmed:
-        return "email_unconfirmed"
-    return "email_blocked" if block_on(preferences.email) else None
 
 
 def block_on(address: str) -> Block | None:

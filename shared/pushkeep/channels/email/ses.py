@@ -1,29 +1,29 @@
-"""Handing a letter to SES, and what its answer means."""
+"""Handing an email to SES, and what its answer means."""
 
 from email.utils import formataddr
 
 from botocore.exceptions import ClientError, ConnectTimeoutError, ReadTimeoutError
 
 from pushkeep import aws
-from pushkeep.delivery.answers import TIMED_OUT, UNREACHABLE, Answer
-from pushkeep.mail.letters import Letter
+from pushkeep.channels.answers import TIMED_OUT, UNREACHABLE, Answer
+from pushkeep.channels.email.emails import Email
 from pushkeep.settings import settings
 from pushkeep.telemetry import log_failure
 
 
-def send(letter: Letter) -> Answer:
+def send(email: Email) -> Answer:
     """Never raises, so that a failure here cannot repeat the pushes sent beside it."""
     config = settings()
     content: dict[str, object] = {
-        "Subject": _utf8(letter.subject),
-        "Body": {"Text": _utf8(letter.text), "Html": _utf8(letter.html)},
+        "Subject": _utf8(email.subject),
+        "Body": {"Text": _utf8(email.text), "Html": _utf8(email.html)},
     }
-    if letter.headers:
-        content["Headers"] = [{"Name": k, "Value": value} for k, value in letter.headers.items()]
+    if email.headers:
+        content["Headers"] = [{"Name": k, "Value": value} for k, value in email.headers.items()]
     try:
         aws.client("sesv2").send_email(
             FromEmailAddress=_from_header(config.email_sender or ""),
-            Destination={"ToAddresses": [letter.to]},
+            Destination={"ToAddresses": [email.to]},
             Content={"Simple": content},
             ConfigurationSetName=config.email_configuration_set,
         )

@@ -7,8 +7,9 @@ from pydantic import Field
 
 from pushkeep.catalog.texts import Text
 from pushkeep.fields import Model, Severity, Urgency
-from pushkeep.inbox import ids
-from pushkeep.inbox.ids import NotificationId
+from pushkeep.idempotency import Reservation
+from pushkeep.notifications import ids
+from pushkeep.notifications.ids import NotificationId
 
 Status = Literal["pending", "sent", "suppressed", "failed", "cancelled"]
 Channel = Literal["webpush", "email"]
@@ -80,6 +81,10 @@ class Notification(Envelope):
     def created_at(self) -> datetime:
         """For a scheduled notification, the time it is due."""
         return ids.time_of(self.id.position)
+
+    @property
+    def reservation(self) -> Reservation:
+        return Reservation(str(self.id), self.idempotency)
 
     @property
     def deliver_by(self) -> datetime:

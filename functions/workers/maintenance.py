@@ -5,13 +5,13 @@ from typing import Any
 from pushkeep import startup
 from pushkeep.account import closure
 from pushkeep.broadcasts.fan_out import fan_out
-from pushkeep.catalog.loading import catalog
+from pushkeep.catalog.loading import get_catalog
+from pushkeep.channels.email import confirmation
 from pushkeep.jobs.models import Task
 from pushkeep.jobs.worker import Tasks, run_batch
-from pushkeep.mail import confirmation
 from pushkeep.subscriptions.store import expire
 
-startup.check([catalog])
+startup.check([get_catalog])
 
 TASKS: Tasks = {
     Task.EXPIRE: expire,

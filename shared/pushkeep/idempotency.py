@@ -5,16 +5,27 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import NamedTuple
 
+from pydantic import Field
+
 from pushkeep import clock
 from pushkeep.errors import Code, Refusal
-from pushkeep.inbox.models import Notification
+from pushkeep.fields import Model
 from pushkeep.keys.api import digest
 from pushkeep.runtime import concurrently
-from pushkeep.sending.requests import Content
 from pushkeep.table import reads, writes
 from pushkeep.table.items import Key, is_current, ttl
 
 LIFETIME = timedelta(hours=24)
+
+
+class IdempotencyHeader(Model):
+    key: str | None = Field(
+        default=None,
+        alias="idempotency-key",
+        min_length=1,
+        max_length=256,
+        description="A repeat within 24 hours answers 200 with the first result.",
+    )
 
 
 class Reservation(NamedTuple):
@@ -26,7 +37,7 @@ def key(record: str) -> Key:
     return Key(f"idempotency#{record}", "idempotency")
 
 
-def reserve(client: str | None, header: str | None, request: Content, new_id: str) -> Reservation:
+def reserve(client: str | None, header: str | None, request: Model, new_id: str) -> Reservation:
     """`new_id`, or the id that an earlier request with this key was given."""
     if header is None:
         return Reservation(new_id, None)
@@ -44,7 +55,7 @@ def reserve(client: str | None, header: str | None, request: Content, new_id: st
     return Reservation(new_id, record)
 
 
-def earlier_id(client: str | None, header: str | None, request: Content) -> str | None:
+def earlier_id(client: str | None, header: str | None, request: Model) -> str | None:
     """What `reserve` gave this same request, if it has been here. Reserves nothing."""
     if header is None:
         return None
@@ -55,21 +66,20 @@ def earlier_id(client: str | None, header: str | None, request: Content) -> str 
     return None
 
 
-def forget(notification: Notification) -> None:
+def forget(reservation: Reservation) -> None:
     """Leaves the record alone if its key has since been used for another send."""
-    if notification.idempotency:
-        own = writes.delete(key(notification.idempotency), "#id = :id", id=str(notification.id))
-        writes.attempt(own)
+    if reservation.record:
+        writes.try_apply(writes.delete(key(reservation.record), "#id = :id", id=reservation.id))
 
 
-def forget_all(notifications: Iterable[Notification]) -> None:
+def forget_all(reservations: Iterable[Reservation]) -> None:
     """Most records are long gone, so this looks before it writes."""
-    keyed = [(key(each.idempotency), each) for each in notifications if each.idempotency]
+    keyed = [(key(each.record), each) for each in reservations if each.record]
     stored = reads.get_many(list(dict(keyed)))
     concurrently(forget, [each for record, each in keyed if record in stored])
 
 
-def _hashes(client: str | None, header: str, request: Content) -> tuple[str, str]:
+def _hashes(client: str | None, header: str, request: Model) -> tuple[str, str]:
     """The record's name, and the request's fingerprint."""
     record = digest("idempotency", client, header)
     # Defaults are left out, so that a field added in a later release changes no fingerprint.

@@ -3,8 +3,8 @@
 from email.utils import parseaddr
 from typing import Any
 
-from pushkeep.mail import addresses
-from pushkeep.mail.addresses import BlockReason
+from pushkeep import mailboxes
+from pushkeep.mailboxes import BlockReason
 from pushkeep.telemetry import count
 
 
@@ -21,5 +21,5 @@ def record(event: dict[str, Any]) -> None:
 
 def _block(recipients: list[dict[str, str]], reason: BlockReason) -> None:
     for recipient in recipients:
-        addresses.block(parseaddr(recipient["emailAddress"])[1], reason)
+        mailboxes.block(parseaddr(recipient["emailAddress"])[1], reason)
         count("AddressesBlocked", reason=reason)

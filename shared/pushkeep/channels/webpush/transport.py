@@ -11,9 +11,9 @@ from functools import cache
 import certifi
 import pycurl
 
-from pushkeep.delivery import answers
-from pushkeep.delivery.answers import Answer
-from pushkeep.delivery.webpush import Request
+from pushkeep.channels import answers
+from pushkeep.channels.answers import Answer
+from pushkeep.channels.webpush.requests import Request
 from pushkeep.settings import settings
 from pushkeep.subscriptions import hosts
 

@@ -11,7 +11,7 @@ from pushkeep_cli.local import resources
 TEXT = {"title": "Hello", "body": "A test"}
 
 
-def take(stack):
+def run(stack):
     _first_deploy(stack)
     ada, admin = stack.participant(alias="ada"), stack.admin()
     ok(stack.anonymous.get("/health"))

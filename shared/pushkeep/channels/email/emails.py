@@ -4,17 +4,17 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from pushkeep.catalog.loading import catalog
-from pushkeep.mail import links, markup
-from pushkeep.mail.texts import texts_in
-from pushkeep.preferences.models import Preferences
+from pushkeep.catalog.loading import get_catalog
+from pushkeep.channels.email import links, markup
+from pushkeep.channels.email.texts import texts_in
+from pushkeep.participants.preferences import Preferences
 from pushkeep.settings import settings
 
 _BREAKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
 @dataclass(frozen=True)
-class Letter:
+class Email:
     to: str = field(repr=False)
     subject: str
     text: str
@@ -22,13 +22,13 @@ class Letter:
     headers: dict[str, str] = field(default_factory=dict)
 
 
-def notification(ref: str, preferences: Preferences, title: str, body: str, url: str) -> Letter:
-    address, lang = str(preferences.email), preferences.language(catalog())
+def notification(ref: str, preferences: Preferences, title: str, body: str, url: str) -> Email:
+    address, lang = str(preferences.email), preferences.language(get_catalog())
     texts, way_out = texts_in(lang), links.url("unsubscribe", ref, address, lang)
     link = f"{settings().site_url}{url}" if url.startswith("/") else url
     link = link.replace(" ", "%20")  # in plain text, a space would end it
     paragraphs = [title, body, f"{texts.open}: {link}", f"{texts.unsubscribe}: {way_out}"]
-    return Letter(
+    return Email(
         to=address,
         subject=_one_line(title),
         text="\n\n".join(filter(None, paragraphs)) + "\n",
@@ -46,12 +46,12 @@ def notification(ref: str, preferences: Preferences, title: str, body: str, url:
     )
 
 
-def confirmation(ref: str, preferences: Preferences) -> Letter:
+def confirmation(ref: str, preferences: Preferences) -> Email:
     """Holds no word that a user chose, since it may reach a stranger."""
-    address, lang = str(preferences.email), preferences.language(catalog())
+    address, lang = str(preferences.email), preferences.language(get_catalog())
     texts, link = texts_in(lang), links.url("confirm", ref, address, lang)
     request = texts.confirm_request.format(site=urlsplit(settings().site_url or "").netloc)
-    return Letter(
+    return Email(
         to=address,
         subject=texts.confirm_subject,
         text=f"{request}\n\n{texts.confirm}: {link}\n",

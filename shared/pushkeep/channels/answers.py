@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
-from pushkeep.inbox.models import Delivery, Outcome
+from pushkeep.notifications.models import Delivery, Outcome
 
 BACKOFF = [timedelta(seconds=seconds) for seconds in (5, 30, 120, 600, 1800)]
 MAX_ATTEMPTS = len(BACKOFF) + 1

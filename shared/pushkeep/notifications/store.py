@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
-from pushkeep import clock
-from pushkeep.inbox.ids import NotificationId, position_after
-from pushkeep.inbox.models import Notification
+from pushkeep import clock, idempotency
 from pushkeep.jobs import due
+from pushkeep.notifications.ids import NotificationId, position_after
+from pushkeep.notifications.models import Notification
 from pushkeep.settings import settings
 from pushkeep.table import reads, writes
 from pushkeep.table.items import Item, Key, is_current, partition, ref_of, ttl
@@ -99,8 +99,10 @@ def cancel(id: NotificationId) -> Notification | None:
     return _update(id, f"SET #status = :cancelled REMOVE {removed}", untried)
 
 
-def erase(id: NotificationId) -> None:
-    writes.apply(writes.delete(key(id)))
+def discard(notification: Notification) -> None:
+    """For one that was stored just as its account was closed."""
+    idempotency.forget(notification.reservation)
+    writes.apply(writes.delete(key(notification.id)))
 
 
 def progress(notification: Notification) -> Item:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from pushkeep import clock
 from pushkeep.keys import api
-from pushkeep.mail.addresses import fingerprint
+from pushkeep.mailboxes import fingerprint
 from pushkeep.settings import settings
 
 Action = Literal["confirm", "unsubscribe"]

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from pushkeep import clock
 from pushkeep.fields import Model, Severity
-from pushkeep.inbox.models import Delivery, Notification, Status
+from pushkeep.notifications.models import Delivery, Notification, Status
 
 ShownStatus = Literal[Status, "scheduled"]
 

@@ -1,0 +1,1 @@
+"""The Web Push channel."""

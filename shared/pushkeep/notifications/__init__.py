@@ -1,0 +1,1 @@
+"""The stored notification, which senders, delivery and the inbox all work on."""
