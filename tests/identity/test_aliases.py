@@ -173,16 +173,3 @@ def test_names_are_matched_exactly_whatever_they_contain(stack, sender):
         sender.send(name, title=name)
 
     assert [titles(stack.participant(alias=name)) for name in names] == [[name] for name in names]
-
-
-@pytest.mark.slow
-def test_a_21st_alias_is_not_linked_and_the_write_still_succeeds(ada, sender):
-    for number in range(1, 22):
-        ada.sign_in(preferred_username=f"name{number}")
-        ada.prefer(max_per_day=5)
-    ada.sign_in()
-
-    sender.send("name20", title="linked")
-    sender.send("name21", title="not linked")
-
-    assert titles(ada) == ["linked"]

@@ -5,7 +5,7 @@ from datetime import timedelta
 from itertools import islice
 
 from pushkeep import aws, clock, idempotency
-from pushkeep.account import store
+from pushkeep.account import markers, store
 from pushkeep.auth.caller import Caller
 from pushkeep.errors import Code, Refusal
 from pushkeep.jobs import due, leases, queue
@@ -49,7 +49,7 @@ def closure_of(user_id: str) -> Closure:
 def resume(ref: str) -> None:
     if claimed := leases.claim(participants.key(ref)):
         lease, item = claimed
-        # If the time runs out, the sweep brings the next turn.
+        # If the time runs out, the job stays due, and the sweep queues it again.
         _erase(lease, participants.from_item(ref, item), clock.Budget(JOB_SECONDS))
 
 
@@ -72,25 +72,17 @@ def _mark(
     person: Participant, token_alias: Participant | None
 ) -> tuple[Participant, Closure, Lease | None]:
     """Replaces the person's item, and those of the names that are still theirs, with markers."""
-    # An operator's closure misses an alias that was never linked: only its owner's token names it.
-    is_missed = token_alias is not None and not (token_alias.closure or token_alias.claimed_by)
-    if person.closure and not (person.closure.erased and is_missed):
-        return person, person.closure, None
-    aliases = participants.get_many(*person.aliases)
-    if token_alias and token_alias.ref not in person.aliases and not token_alias.closure:
-        aliases.append(token_alias)
-    aliases = [each for each in aliases if not each.is_subject]
-    # A name can have moved on to someone else, while what was sent to it earlier has not.
-    names = [each for each in aliases if each.linked_to in (None, person.ref) and not each.closure]
-    inboxes = [each.ref for each in (person, *aliases) if each.claimed_by in (None, person.ref)]
-
+    if existing := markers.closure_in_force(person, token_alias):
+        return person, existing, None
+    scope = markers.scope_of(person, participants.get_many(*person.aliases), token_alias)
     now = clock.now()
     plain = Closure(at=now, until=now + timedelta(days=settings().closure_days))
-    closure = plain.model_copy(update={"aliases": [each.ref for each in names], "inboxes": inboxes})
+    alias_refs = [each.ref for each in scope.aliases]
+    closure = plain.model_copy(update={"aliases": alias_refs, "inboxes": scope.inboxes})
     lease, work = leases.for_new_item(participants.key(person.ref), _job(person.ref))
-    marker = _marker(person, closure)
-    markers = [participants.replace(_marker(each, plain)) for each in names]
-    writes.apply(participants.replace(marker, work), *markers)
+    marker = markers.marker(person, closure)
+    alias_markers = [participants.replace(markers.marker(each, plain)) for each in scope.aliases]
+    writes.apply(participants.replace(marker, work), *alias_markers)
     return marker, closure, lease
 
 
@@ -105,7 +97,7 @@ def _erase(lease: Lease, marker: Participant, budget: clock.Budget) -> Closure |
                 if budget.spent:
                     writes.try_apply(lease.save(due.at(_job(marker.ref), clock.now())))
                     return None
-                # First, because only the notification knows where its record is.
+                # Delete idempotency records first: only their notifications hold their keys.
                 notifications = filter(None, (each.notification for each in batch))
                 idempotency.forget_all(each.reservation for each in notifications)
                 writes.apply_in_bulk(writes.delete(each.key) for each in batch)
@@ -117,28 +109,12 @@ def _finish(ref: str, closure: Closure) -> Closure:
     refs = dict.fromkeys([ref, *closure.aliases, *closure.inboxes])
     changes = []
     for each in participants.get_many(*refs):
-        if was_claimed := each.claimed_by == ref:
-            each.claimed_by, each.preferences, each.communities = each.linked_to, None, None
-        if each.closure and each.closure.at == closure.at:
-            changes.append(participants.replace(_marker(each, done)))
-        elif was_claimed and not each.closure:
-            # The name goes on to its heir, without the daily count that `save` would leave.
-            changes.append(participants.replace(each))
-        else:
-            changes.append(participants.save(each))
+        left = markers.after_erasure(each, ref, done)
+        # `replace` also drops the daily count and the job. Another closure's job must stay.
+        is_ours = left.closure == done or (each.claimed_by == ref and not each.closure)
+        changes.append(participants.replace(left) if is_ours else participants.save(left))
     writes.apply(*changes)
     return done
-
-
-def _marker(participant: Participant, closure: Closure) -> Participant:
-    """Keeps only what stops a stranger from taking over the identifier or its old inbox."""
-    return Participant(
-        ref=participant.ref,
-        revision=participant.revision,
-        is_subject=participant.is_subject,
-        claimed_by=participant.claimed_by,
-        closure=closure,
-    )
 
 
 def _job(ref: str) -> Job:

@@ -13,7 +13,8 @@ from pushkeep.fields import Model
 from pushkeep.http.paging import Cursors
 from pushkeep.notifications.views import show_with_deliveries
 from pushkeep.participants import store as participants
-from pushkeep.participants.lookup import Identity, identity_of
+from pushkeep.participants.identity import Identity
+from pushkeep.participants.lookup import identity_of, inboxes_for
 from pushkeep.preferences import views as preferences
 from pushkeep.subscriptions import store as subscriptions
 from pushkeep.subscriptions import views as records
@@ -48,7 +49,7 @@ def export(caller: Caller, cursor: str | None) -> Export:
     position = cursors.read(cursor)
     if closure := identity.subject.closure:
         return Export(items=[_item("closure", receipt(closure))], next_cursor=None)
-    refs = sorted(identity.inboxes())
+    refs = sorted(inboxes_for(identity))
     items = [] if position else list(_standing(identity, refs))
     for looked_at, (reached, held) in enumerate(_history(refs, position or ""), start=1):
         items += _shown(held)
@@ -75,7 +76,8 @@ def _standing(identity: Identity, refs: list[str]) -> Iterator[ExportItem]:
             item = _item("preferences", preferences.show(chosen))
             item.data |= chosen.model_dump(include={"refused_kinds", "recent_confirmations"})
             yield item
-            if chosen.email and (block := mailboxes.block_on(chosen.email)):
+            block = mailboxes.block_on(chosen.email) if chosen.email else None
+            if block:
                 yield _item("email_block", block)
     for ref in refs:  # An import can put records under an alias.
         lifecycle = subscriptions.load(ref).lifecycle

@@ -16,7 +16,8 @@ from pushkeep.notifications import ids, store
 from pushkeep.notifications.ids import NotificationId
 from pushkeep.notifications.models import Notification
 from pushkeep.notifications.views import NotificationView, show
-from pushkeep.participants.lookup import Identity, identity_of, owns_inbox
+from pushkeep.participants.identity import Identity
+from pushkeep.participants.lookup import identity_of, inboxes_for, owns_inbox
 from pushkeep.runtime import concurrently
 
 COUNT_LIMIT = 1000
@@ -79,7 +80,8 @@ def _newest_first(
 
     # Learning which former aliases are still theirs takes a read, so it runs beside the queries.
     refs = identity.possible_inboxes()
-    steps: list[Callable[[], Any]] = [identity.inboxes, *(partial(opened, ref) for ref in refs)]
+    steps: list[Callable[[], Any]] = [partial(inboxes_for, identity)]
+    steps += [partial(opened, ref) for ref in refs]
     owned, *listings = concurrently(call, steps, threads=len(steps))
     return heapq.merge(*(listings[refs.index(ref)] for ref in owned), reverse=True)
 

@@ -10,7 +10,7 @@ from pushkeep.errors import Code, Refusal, invalid
 from pushkeep.http.paging import Cursors, Page, PageQuery
 from pushkeep.keys.api import api_keys_with
 from pushkeep.participants import store as participants
-from pushkeep.participants.lookup import Identity
+from pushkeep.participants.lookup import identity_with
 from pushkeep.subscriptions import device_tokens, journal, messages, replays, routes, store, views
 from pushkeep.subscriptions.models import Browser, Consent, SealedSubscription
 from pushkeep.subscriptions.store import State
@@ -33,8 +33,8 @@ def subscribe(caller: Caller, request: messages.Subscribe) -> messages.Subscribe
                 raise Refusal(Code.SUBSCRIPTION_ENDED)
             browser, record = found
         else:
-            alias = participants.get(participants.ref_for(caller.alias)) if caller.alias else None
-            state.also += Identity(caller, state.participant, alias).register()
+            linked = identity_with(caller, state.participant).register()
+            state.also += map(participants.save, linked)
             browser, record = lifecycle.subscribe(seen, consent)
             lifecycle.settle()
             if replay:
