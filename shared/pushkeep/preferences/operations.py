@@ -16,7 +16,7 @@ from pushkeep.table import writes
 def change_own(caller: Caller, change: PreferencesChange) -> Preferences:
     def read_and_write() -> Preferences:
         identity = identity_of(caller)
-        links = identity.register()
+        links = [store.save(alias) for alias in identity.register()]
         return _write(identity.subject, change, caller.verified_email, links)
 
     return writes.optimistically(read_and_write)
