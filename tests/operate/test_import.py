@@ -1,6 +1,7 @@
 """What an import does to the stack. test_import_files.py is about reading the file."""
 
 import pytest
+from tests.identity.reassigned_alias import ALIAS, expire_a_record_after_the_closure_lapses
 from tests.operate.files import counts, row, saved
 from tests.support.callers import ok
 
@@ -216,6 +217,11 @@ def test_a_name_that_has_changed_hands_is_refused(stack, load, ada):
     rows = [row("ada", stack.device())]
     stack.participant(alias="ada").prefer(lang="es")
     assert "somebody else's alias" in load(rows, status=1).err
+
+
+def test_a_name_whose_second_holder_closed_is_still_refused_later(stack, load):
+    expire_a_record_after_the_closure_lapses(stack)
+    assert "somebody else's alias" in load([row(ALIAS, stack.device())], status=1).err
 
 
 def test_a_subject_of_any_shape_is_taken(stack, load):

@@ -47,3 +47,14 @@ class Participant(Model):
     # What aliases had used up on the day that they were linked.
     inherited_caps: list[DailyCap] | None = None
     closure: Closure | None = None
+
+    @property
+    def is_in_audience(self) -> bool:
+        """An alias that was ever linked is not: its holder is listed under their subject."""
+        reachable = self.preferences is not None or self.communities is not None
+        return reachable and self.user_id is not None and not self.claimed_by
+
+    @property
+    def items_are_erased(self) -> bool:
+        """A later holder's closure marks an alias, but leaves the first holder's items under it."""
+        return self.closure is not None and not (self.closure.erased and self.claimed_by)

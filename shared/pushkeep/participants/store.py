@@ -5,11 +5,14 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
 from pushkeep import clock
 from pushkeep.keys.api import digest
 from pushkeep.participants.models import DailyCap, Participant
 from pushkeep.table import reads, writes
 from pushkeep.table.items import FORMAT_VERSION, Item, Key, partition, ref_of, ttl
+from pushkeep.telemetry import logger
 
 SORT_KEY = "state"
 AUDIENCE_SHARDS = 8
@@ -17,7 +20,7 @@ AUDIENCE_SHARDS = 8
 
 class Member(NamedTuple):
     ref: str
-    user_id: str
+    user_id: str | None  # None: the item is damaged, and nothing can be sent to it
     communities: list[str]
 
 
@@ -51,6 +54,18 @@ def get(ref: str) -> Participant:
 def get_many(*refs: str) -> list[Participant]:
     found = reads.get_many([key(ref) for ref in refs])
     return [from_item(ref, found.get(key(ref))) for ref in refs]
+
+
+def get_readable(*refs: str) -> dict[str, Participant]:
+    """Like get_many, by ref, but an item that does not validate is logged and left out."""
+    found = reads.get_many([key(ref) for ref in dict.fromkeys(refs)])
+    readable = {}
+    for ref in dict.fromkeys(refs):
+        try:
+            readable[ref] = from_item(ref, found.get(key(ref)))
+        except ValidationError:
+            _log_damaged(ref)
+    return readable
 
 
 def save(participant: Participant) -> writes.Write:
@@ -99,7 +114,19 @@ def audience(shard: int, after: str, page_size: int) -> Iterator[Member]:
         shard=str(shard),
         after=partition(after),
     ):
-        yield Member(ref_of(item), item["user_id"], item.get("communities", []))
+        yield _member(item)
+
+
+def _member(item: Item) -> Member:
+    match {"communities": [], **item}:
+        case {"user_id": str(user_id), "communities": list(communities)} if user_id:
+            return Member(ref_of(item), user_id, communities)
+    _log_damaged(ref_of(item))
+    return Member(ref_of(item), None, [])
+
+
+def _log_damaged(ref: str) -> None:
+    logger.warning("Passed over a damaged participant item", extra={"pk": partition(ref)})
 
 
 def _unchanged(participant: Participant) -> tuple[str, Item]:
@@ -110,16 +137,13 @@ def _unchanged(participant: Participant) -> tuple[str, Item]:
 
 def _attributes(participant: Participant) -> Item:
     closure = participant.closure
-    reachable = participant.preferences is not None or participant.communities is not None
-    in_audience = reachable and not participant.linked_to
+    shard = zlib.crc32(participant.ref.encode()) % AUDIENCE_SHARDS
     # A marker stays while erasure runs, and while it keeps another person's old inbox theirs.
     end = closure.until if closure and closure.erased and not participant.claimed_by else None
     return {
         **{name: value for name, value in participant if name not in ("ref", "cap")},
         "v": FORMAT_VERSION,
         "revision": secrets.token_hex(6),
-        "audience": (
-            str(zlib.crc32(participant.ref.encode()) % AUDIENCE_SHARDS) if in_audience else None
-        ),
+        "audience": str(shard) if participant.is_in_audience else None,
         "ttl": ttl(end) if end else None,
     }

@@ -41,8 +41,9 @@ def load(ref: str) -> State:
     items = reads.query(where, pk=partition(ref), prefix=participants.SORT_KEY)
     by_sort_key = {item["sk"]: item for item in items}
     participant = participants.from_item(ref, by_sort_key.pop(participants.SORT_KEY, None))
-    # What a closure has not erased yet is already nobody's.
-    stored = {} if participant.closure else {item["id"]: item for item in by_sort_key.values()}
+    # A closed account's browsers are hidden at once, before erasure deletes them.
+    browser_items = [] if participant.items_are_erased else by_sort_key.values()
+    stored = {item["id"]: item for item in browser_items}
     browsers = map(Browser.model_validate, stored.values())
     lifecycle = Lifecycle(browsers, clock.now(), policy(), lambda: secrets.token_hex(10))
     return State(participant, lifecycle, stored)
@@ -95,7 +96,7 @@ def _commit(state: State) -> None:
     ref = participant.ref
     lifecycle.settle()
     changes = [
-        _put(ref, browser, lifecycle.policy)
+        _put(ref, browser, lifecycle.policy, is_new=browser.id not in stored)
         for browser in lifecycle.browsers.values()
         if not _is_up_to_date(stored.get(browser.id), browser, lifecycle.now)
     ]
@@ -115,13 +116,14 @@ def _is_up_to_date(item: Item | None, browser: Browser, now: datetime) -> bool:
     return is_waiting and browser == Browser.model_validate(item)
 
 
-def _put(ref: str, browser: Browser, policy: Policy) -> writes.Write:
+def _put(ref: str, browser: Browser, policy: Policy, *, is_new: bool) -> writes.Write:
     attributes = {
         **dict(browser),
         **due.at(Job(task=Task.EXPIRE, id=ref), policy.next_deadline(browser)),
         "ttl": ttl(max(map(policy.forget_at, browser.records))),
     }
-    return writes.put(_key(ref, browser.id), attributes)
+    # Erasure deletes browsers without changing the revision, so each needs its own condition.
+    return writes.put(_key(ref, browser.id), attributes, None if is_new else writes.PRESENT)
 
 
 def _key(ref: str, browser_id: str) -> Key:

@@ -45,7 +45,7 @@ def adopt(user_id: str, rows: list[Row], *, dry_run: bool) -> list[Outcome]:
         person = state.participant
         if person.closure:
             return [Outcome.ACCOUNT_CLOSED] * len(rows)
-        if person.linked_to:
+        if person.claimed_by:
             return [Outcome.CONTESTED_NAME] * len(rows)
         person.user_id = person.user_id or user_id
         outcomes = list(map(_Adoption(state).take, rows))
