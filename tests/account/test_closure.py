@@ -13,6 +13,8 @@ from tests.account.traces import (
 from tests.subscriptions.steps import actions, days_left, reconcile
 from tests.support.callers import ok, refusal
 
+from pushkeep.table.items import encode
+
 CLOSED = (410, "account_closed")
 
 
@@ -57,6 +59,7 @@ def test_the_receipt_says_what_cannot_be_erased_and_until_when(stack, ada, admin
         "notifications": ("erased", None),
         "idempotency_records": ("erased", None),
         "closure_marker": ("retained", 30),
+        "daily_limits": ("retained", 30),
         "backups": ("retained", 35),
         "logs": ("retained", 14),
         "queues": ("retained", 14),
@@ -68,6 +71,40 @@ def test_the_receipt_says_what_cannot_be_erased_and_until_when(stack, ada, admin
     assert ok(ada.get("/account/closure")) == ok(ada.delete("/account")) == receipt
     for name in (ada.subject, ada.alias):
         assert ok(admin.get(f"/admin/participants/{name}/closure")) == receipt
+
+
+HELD = {
+    "nothing": lambda stack, ada, admin: None,
+    "a notification": lambda stack, ada, admin: admin.send("ada"),
+    "preferences": lambda stack, ada, admin: ada.prefer(),
+    "an imported record": lambda stack, ada, admin: import_under(stack, "ada"),
+}
+
+
+@pytest.mark.parametrize("by", ["themselves", "an operator"])
+@pytest.mark.parametrize("held", HELD)
+def test_every_copy_of_the_receipt_says_whether_anything_was_held(stack, ada, admin, held, by):
+    HELD[held](stack, ada, admin)
+    path = "/admin/participants/ada"
+    first = ada.delete("/account") if by == "themselves" else admin.delete(path)
+
+    receipts = [first, admin.get(f"{path}/closure"), admin.delete(path)]
+    assert [ok(each)["known"] for each in receipts] == [held != "nothing"] * 3
+
+
+def test_a_lapsed_marker_is_not_something_held(stack, ada):
+    ada.prefer()
+    ok(ada.delete("/account"))
+    stack.skip(days=30, seconds=1)
+    assert ok(ada.delete("/account"))["known"] is False
+
+
+def test_a_marker_stored_without_the_field_reads_as_known(stack, ada):
+    ok(ada.delete("/account"))
+    for item in stack.items():
+        del item["closure"]["known"]
+        stack.client("dynamodb").put_item(TableName=stack.table_name, Item=encode(item))
+    assert ok(ada.get("/account/closure"))["known"] is True
 
 
 def test_only_the_admin_scope_closes_or_inspects_another_persons_account(ada, bob, sender):

@@ -96,7 +96,11 @@ def test_what_is_past_its_date_is_left_out_before_dynamodb_deletes_it(stack, ada
     assert exported(ada).keys() == {"participant"}
 
 
-def test_after_a_closure_it_is_the_receipt(ada):
+def test_after_a_closure_it_is_the_receipt_and_for_a_day_the_limits_counts(stack, ada):
     ada.subscribe()
     receipt = ok(ada.delete("/account"))
+    (counts,) = exported(ada)["daily_limits"]
+    assert counts["daily_writes"]["changes_kb"] > 0
+
+    stack.skip(days=1)
     assert exported(ada) == {"closure": [receipt]}

@@ -13,6 +13,7 @@ from pushkeep.subscriptions.models import Consent
 
 ADDRESS = "ada@shop.example"
 MARKER = {"pk", "sk", "v", "revision", "ttl", "is_subject", "aliases", "closure"}
+DAILY_LIMITS = {"earlier_confirmations", "daily_writes"}
 
 
 def in_days(stack, days):
@@ -58,13 +59,13 @@ def live_a_full_life(stack, person, sender):
 
 
 def assert_only_markers(stack, count=2, but=()):
-    """A marker has a keyed hash for a key, and dates. `but` lists other people's items."""
+    """A marker has a keyed hash for a key, dates and counts. `but` lists other people's items."""
     left = [item for item in stack.items() if item not in but]
     assert [item["sk"] for item in left] == ["state"] * count
     for item in left:
         assert re.fullmatch(r"p#[0-9a-f]{24}", item["pk"])
-        assert item.keys() <= MARKER
-        assert {name for name, value in item["closure"].items() if value} == {
+        assert item.keys() <= MARKER | DAILY_LIMITS
+        assert {name for name, value in item["closure"].items() if value} - {"known"} == {
             "at",
             "until",
             "erased_at",

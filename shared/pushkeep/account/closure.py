@@ -75,12 +75,16 @@ def _mark(
     if existing := markers.closure_in_force(person, token_alias):
         return person, existing, None
     scope = markers.scope_of(person, participants.get_many(*person.aliases), token_alias)
+    # A send stores a notification without making a participant item.
+    known = any(map(markers.holds_data, (person, *scope.aliases))) or any(
+        map(store.holds_items, scope.inboxes)
+    )
     now = clock.now()
-    plain = Closure(at=now, until=now + timedelta(days=settings().closure_days))
+    plain = Closure(at=now, until=now + timedelta(days=settings().closure_days), known=known)
     alias_refs = [each.ref for each in scope.aliases]
     closure = plain.model_copy(update={"aliases": alias_refs, "inboxes": scope.inboxes})
     lease, work = leases.for_new_item(participants.key(person.ref), _job(person.ref))
-    marker = markers.marker(person, closure)
+    marker = markers.person_marker(person, scope.aliases, closure)
     alias_markers = [participants.replace(markers.marker(each, plain)) for each in scope.aliases]
     writes.apply(participants.replace(marker, work), *alias_markers)
     return marker, closure, lease
@@ -108,7 +112,7 @@ def _erase(lease: Lease, marker: Participant, budget: clock.Budget) -> Closure |
 
 
 def _finish(ref: str, closure: Closure) -> Closure:
-    done = Closure(at=closure.at, until=closure.until, erased_at=clock.now())
+    done = Closure(at=closure.at, until=closure.until, erased_at=clock.now(), known=closure.known)
     refs = dict.fromkeys([ref, *closure.aliases, *closure.inboxes])
     changes = []
     for each in participants.get_many(*refs):

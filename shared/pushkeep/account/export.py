@@ -25,6 +25,7 @@ ItemType = Literal[
     "participant",
     "preferences",
     "email_block",
+    "daily_limits",
     "record",
     "journal",
     "notification",
@@ -48,7 +49,8 @@ def export(caller: Caller, cursor: str | None) -> Export:
     cursors = Cursors("export", identity.subject.ref)
     position = cursors.read(cursor)
     if closure := identity.subject.closure:
-        return Export(items=[_item("closure", receipt(closure))], next_cursor=None)
+        items = [_item("closure", receipt(closure)), *_daily_limits(identity)]
+        return Export(items=items, next_cursor=None)
     refs = sorted(inboxes_for(identity))
     items = [] if position else list(_standing(identity, refs))
     for looked_at, (reached, held) in enumerate(_history(refs, position or ""), start=1):
@@ -70,6 +72,7 @@ def _standing(identity: Identity, refs: list[str]) -> Iterator[ExportItem]:
             "daily_count": cap and {"since": cap.opened_at, "notifications": len(cap.slots)},
         }
         yield ExportItem(type="participant", data=data)
+    yield from _daily_limits(identity)
     # An operator's choices under an alias stay behind if the subject had their own.
     for holder in [subject, *participants.get_many(*(ref for ref in refs if ref != subject.ref))]:
         if chosen := holder.preferences:
@@ -83,6 +86,15 @@ def _standing(identity: Identity, refs: list[str]) -> Iterator[ExportItem]:
         lifecycle = subscriptions.load(ref).lifecycle
         for view in records.show_records(lifecycle.browsers.values(), lifecycle.policy):
             yield _item("record", view)
+
+
+def _daily_limits(identity: Identity) -> Iterator[ExportItem]:
+    # An alias has counts of its own if an operator closed it before anyone linked it.
+    for holder in filter(None, (identity.subject, identity.alias)):
+        is_theirs = holder is identity.subject or holder.claimed_by in (None, identity.subject.ref)
+        if is_theirs and (holder.earlier_confirmations or holder.daily_writes):
+            data = holder.model_dump(include={"earlier_confirmations", "daily_writes"})
+            yield ExportItem(type="daily_limits", data=data)
 
 
 def _history(refs: list[str], position: str) -> Iterator[tuple[str, store.Held]]:

@@ -36,6 +36,20 @@ def scope_of(
     )
 
 
+def holds_data(participant: Participant) -> bool:
+    """Whether the item says anything of a person. A marker says what its closure found."""
+    if participant.closure:
+        return participant.closure.known
+    return any((participant.user_id, participant.preferences, participant.linked_to))
+
+
+def person_marker(person: Participant, aliases: list[Participant], closure: Closure) -> Participant:
+    """Also keeps the day's counts, so that closing and reopening does not reset a limit."""
+    asked = [moment for each in (person, *aliases) for moment in each.confirmations(closure.at)]
+    counts = {"earlier_confirmations": asked or None, "daily_writes": person.daily_writes}
+    return marker(person, closure).model_copy(update=counts)
+
+
 def marker(participant: Participant, closure: Closure) -> Participant:
     """Keeps only what stops a stranger from taking over the identifier or its old inbox."""
     return Participant(
@@ -56,5 +70,5 @@ def after_erasure(participant: Participant, closed_ref: str, done: Closure) -> P
         left.preferences = None
         left.communities = None
     if left.closure and left.closure.at == done.at:
-        return marker(left, done)
+        left.closure = done
     return left

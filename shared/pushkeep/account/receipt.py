@@ -34,6 +34,7 @@ class StoreState(Model):
 class Receipt(Model):
     status: Literal["complete", "in_progress"]
     closed_at: datetime
+    known: bool = Field(description="False if nothing was held under this id: check its spelling.")
     stores: list[StoreState]
 
 
@@ -41,6 +42,10 @@ def receipt(closure: Closure) -> Receipt:
     config, last_write = settings(), closure.erased_at or clock.now()
     retained = {
         "closure_marker": (closure.until, "A keyed hash and dates, so that sends are refused."),
+        "daily_limits": (
+            closure.until,
+            "On that marker: the last day's count of confirmation mails and of data written.",
+        ),
         "backups": (
             last_write + timedelta(days=config.backup_days),
             "Point-in-time backups of all that was erased.",
@@ -68,4 +73,4 @@ def receipt(closure: Closure) -> Receipt:
     for name, (until, holds) in retained.items():
         stores.append(StoreState(store=name, state="retained", until=until, holds=holds))
     status: Literal["complete", "in_progress"] = "complete" if closure.erased else "in_progress"
-    return Receipt(status=status, closed_at=closure.at, stores=stores)
+    return Receipt(status=status, closed_at=closure.at, known=closure.known, stores=stores)

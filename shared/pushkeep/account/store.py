@@ -49,3 +49,8 @@ def held_under(ref: str, page_size: int, after: str = FIRST) -> Iterator[Held]:
     for item in reads.query(where, page_size=page_size, pk=partition(ref), after=after):
         if key_of(item) != participants.key(ref):
             yield Held(item)
+
+
+def holds_items(ref: str) -> bool:
+    # Two to a page, since one may be the participant's own item.
+    return next(held_under(ref, page_size=2), None) is not None

@@ -90,6 +90,7 @@ class Identity:
             subject.aliases.append(alias.ref)
         if is_unclaimed(alias):
             self._take_preferences_and_cap(alias)
+        self._take_confirmations(alias)
         alias.linked_to = subject.ref
         alias.claimed_by = alias.claimed_by or subject.ref
         alias.closure = None
@@ -102,6 +103,14 @@ class Identity:
             alias.preferences = None
         caps = [*(subject.inherited_caps or []), alias.cap]
         subject.inherited_caps = [cap for cap in caps if cap and cap.until > self.now] or None
+
+    def _take_confirmations(self, alias: Participant) -> None:
+        """Mail that was asked for under the alias counts towards the subject's limit."""
+        earlier = [*(self.subject.earlier_confirmations or []), *alias.confirmations(self.now)]
+        self.subject.earlier_confirmations = earlier or None
+        alias.earlier_confirmations = None
+        if alias.preferences:
+            alias.preferences.recent_confirmations = []
 
 
 def is_unclaimed(alias: Participant) -> bool:

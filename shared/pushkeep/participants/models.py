@@ -1,17 +1,20 @@
 """What is known under one identifier, be it a subject or an alias."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from pydantic import Field
 
 from pushkeep.fields import Model
 from pushkeep.participants.preferences import Preferences
 
+CONFIRMATION_WINDOW = timedelta(days=1)
+
 
 class Closure(Model):
     at: datetime
     until: datetime
     erased_at: datetime | None = None
+    known: bool = True  # False: nothing was stored under the names that were closed
     # While erasure runs: the aliases whose markers wait on it, and whose inboxes it must empty.
     aliases: list[str] = Field(default_factory=list)
     inboxes: list[str] = Field(default_factory=list)
@@ -25,6 +28,14 @@ class DailyCap(Model):
     opened_at: datetime
     until: datetime
     slots: list[str]
+
+
+class DailyWrites(Model):
+    """What a person's requests have written to their browsers and journal in one UTC day."""
+
+    until: datetime
+    changes_kb: int = 0
+    renewals_kb: int = 0
 
 
 class Participant(Model):
@@ -48,6 +59,22 @@ class Participant(Model):
     inherited_caps: list[DailyCap] | None = None
     closure: Closure | None = None
 
+    # These two outlast a closure, which would otherwise reset the limits that they count for.
+    # Confirmation mails that were asked for before a closure, or under an alias.
+    earlier_confirmations: list[datetime] | None = None
+    daily_writes: DailyWrites | None = None
+
+    def confirmations(self, now: datetime) -> list[datetime]:
+        """When each confirmation mail that still counts towards the limit was asked for."""
+        own = self.preferences.recent_confirmations if self.preferences else []
+        return _in_window([*(self.earlier_confirmations or []), *own], now)
+
+    def drop_lapsed_counts(self, now: datetime) -> None:
+        if self.earlier_confirmations:
+            self.earlier_confirmations = _in_window(self.earlier_confirmations, now) or None
+        if self.daily_writes and self.daily_writes.until <= now:
+            self.daily_writes = None
+
     @property
     def is_in_audience(self) -> bool:
         """An alias that was ever linked is not: its holder is listed under their subject."""
@@ -58,3 +85,7 @@ class Participant(Model):
     def items_are_erased(self) -> bool:
         """A later holder's closure marks an alias, but leaves the first holder's items under it."""
         return self.closure is not None and not (self.closure.erased and self.claimed_by)
+
+
+def _in_window(moments: list[datetime], now: datetime) -> list[datetime]:
+    return sorted(moment for moment in moments if now < moment + CONFIRMATION_WINDOW)

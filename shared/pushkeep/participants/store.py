@@ -39,8 +39,10 @@ def key(ref: str) -> Key:
 
 def from_item(ref: str, item: Item | None) -> Participant:
     participant = Participant.model_validate({**(item or {}), "ref": ref})
+    now = clock.now()
+    participant.drop_lapsed_counts(now)
     closure = participant.closure
-    if closure and closure.erased and closure.until <= clock.now():
+    if closure and closure.erased and closure.until <= now:
         return Participant(
             ref=ref, revision=participant.revision, claimed_by=participant.claimed_by
         )
@@ -68,16 +70,24 @@ def get_readable(*refs: str) -> dict[str, Participant]:
     return readable
 
 
-def save(participant: Participant) -> writes.Write:
-    """Conditional on the revision that was read. The cap is written apart, and left alone."""
+def new_revision() -> str:
+    return secrets.token_hex(6)
+
+
+def save(participant: Participant, revision: str | None = None) -> writes.Write:
+    """Conditional on the revision that was read. The cap is written apart, and left alone.
+
+    A caller that will save again without reading gives the new `revision` itself.
+    """
     condition, values = _unchanged(participant)
-    return writes.assign(key(participant.ref), _attributes(participant), condition, **values)
+    attributes = _attributes(participant, revision or new_revision())
+    return writes.assign(key(participant.ref), attributes, condition, **values)
 
 
 def replace(participant: Participant, work: Item | None = None) -> writes.Write:
     """Like save, but nothing else on the item survives."""
     condition, values = _unchanged(participant)
-    attributes = {**_attributes(participant), **(work or {})}
+    attributes = {**_attributes(participant, new_revision()), **(work or {})}
     return writes.put(key(participant.ref), attributes, condition, **values)
 
 
@@ -135,7 +145,7 @@ def _unchanged(participant: Participant) -> tuple[str, Item]:
     return "#revision = :seen", {"seen": participant.revision}
 
 
-def _attributes(participant: Participant) -> Item:
+def _attributes(participant: Participant, revision: str) -> Item:
     closure = participant.closure
     shard = zlib.crc32(participant.ref.encode()) % AUDIENCE_SHARDS
     # A marker stays while erasure runs, and while it keeps another person's old inbox theirs.
@@ -143,7 +153,7 @@ def _attributes(participant: Participant) -> Item:
     return {
         **{name: value for name, value in participant if name not in ("ref", "cap")},
         "v": FORMAT_VERSION,
-        "revision": secrets.token_hex(6),
+        "revision": revision,
         "audience": str(shard) if participant.is_in_audience else None,
         "ttl": ttl(end) if end else None,
     }
