@@ -43,7 +43,7 @@ def _write(
     if new.email and verified_email and new.email.lower() == verified_email.lower():
         new.email_proven = True
     wants_mail = bool(change.email or change.channel_email)
-    request = confirmations.request(participant.ref, new) if wants_mail else []
+    request = confirmations.request(participant) if wants_mail else []
     writes.apply(store.save(participant), *links, *request)
     if request:
         queue.enqueue_best_effort(confirmations.job(participant.ref))
