@@ -8,6 +8,7 @@ from pushkeep.subscriptions.messages import Subscribe, Subscribed
 REFUSALS = [
     Code.ENDPOINT_NOT_ALLOWED,
     Code.TOO_MANY_RECORDS,
+    Code.TOO_MANY_CHANGES,
     Code.SUBSCRIPTION_ENDED,
     Code.CLOSURE_IN_PROGRESS,
     Code.ACCOUNT_CLOSED,

@@ -22,6 +22,13 @@ class Code(Enum):
     BODY_TOO_LARGE = 413, "The body is larger than this route accepts."
     INVALID_REQUEST = 422, "A field is missing or wrong; detail lists each one."
     ENDPOINT_NOT_ALLOWED = 422, "The endpoint must be https on a known push service's host."
+    TOO_MANY_CHANGES = (
+        429,
+        (
+            "This person's subscriptions have changed too much today (10 MB written). "
+            "Try again after midnight UTC. Turning pushes off still works."
+        ),
+    )
     INTERNAL_ERROR = 500, "Pushkeep failed. Its operator can find the cause in the logs."
     UNAVAILABLE = 503, "A service that Pushkeep depends on is unavailable. Try again shortly."
 
@@ -33,10 +40,17 @@ class Code(Enum):
 class Refusal(Exception):
     """An answer for the caller. Its detail never repeats a submitted value."""
 
-    def __init__(self, code: Code, detail: str | list[dict[str, Any]] | None = None) -> None:
+    def __init__(
+        self,
+        code: Code,
+        detail: str | list[dict[str, Any]] | None = None,
+        *,
+        retry_after: int | None = None,
+    ) -> None:
         super().__init__(code.name.lower())
         self.code = code
         self.detail = detail or code.detail
+        self.retry_after = retry_after  # seconds; None: the code's usual wait, if it has one
 
 
 def invalid(loc: list[str], msg: str, type: str, code: Code = Code.INVALID_REQUEST) -> Refusal:

@@ -15,6 +15,7 @@ _EXTRA_HEADERS = {
     Code.UNAUTHORIZED: {"WWW-Authenticate": "Bearer"},
     Code.UNAVAILABLE: {"Retry-After": "2"},
     Code.CLOSURE_IN_PROGRESS: {"Retry-After": "60"},
+    Code.TOO_MANY_CHANGES: {"Retry-After": "86400"},
 }
 _PAGE_HEADERS = {
     "Content-Type": "text/html; charset=utf-8",
@@ -57,7 +58,10 @@ def success(result: Any, status: int) -> dict[str, Any]:
 
 def failure(refusal: Refusal) -> dict[str, Any]:
     content = {"detail": refusal.detail, "code": refusal.code.name.lower()}
-    return _json(refusal.code.status, content, _EXTRA_HEADERS.get(refusal.code, {}))
+    headers = dict(_EXTRA_HEADERS.get(refusal.code, {}))
+    if refusal.retry_after is not None:
+        headers["Retry-After"] = str(refusal.retry_after)
+    return _json(refusal.code.status, content, headers)
 
 
 def _json(status: int, content: Any, headers: dict[str, str]) -> dict[str, Any]:

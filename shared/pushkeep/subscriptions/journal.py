@@ -11,7 +11,7 @@ from pushkeep.table import reads, writes
 from pushkeep.table.items import Item, Key, is_current, partition, ttl
 
 PREFIX = "journal#"
-# One change can touch 1,000 records, and a transaction holds only 100 items.
+# A transaction holds only 100 items. Fifty of the largest entries take about 130 KB of 400.
 _ENTRIES_PER_ITEM = 50
 
 

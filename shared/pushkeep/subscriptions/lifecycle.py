@@ -1,7 +1,7 @@
 """Every transition of the three state machines. No I/O: time and new ids are handed in."""
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from pushkeep.subscriptions.models import (
     Action,
@@ -47,6 +47,8 @@ class Lifecycle:
         self.journal: list[JournalEntry] = []
         self.now = now
         self.policy = policy
+        # A record confirmed within this interval keeps its dates, which saves a write.
+        self.renewal_interval = timedelta(0)
         self._new_id = new_id
         self.settle()
 
@@ -242,12 +244,25 @@ class Lifecycle:
             before = _states(record)
             if not record.is_live or record.delivery_state == "stale":
                 record.delivery_state = "unknown"
-            record.permission, record.subscription_state, record.reason = "granted", "active", None
-            record.key_version, record.last_reconciled_at = key_version, self.now
-            end = self.now + self.policy.live_by_purpose.get(record.purpose, self.policy.live)
-            record.retention_until = max(self.now, min(end, seen.expires_at or end))
+            record.permission = "granted"
+            record.subscription_state = "active"
+            record.reason = None
+            record.key_version = key_version
+            self._renew(record, seen.expires_at, may_wait=_states(record) == before)
             if _states(record) != before:
                 self._note(browser, record, action if record in starting else "reconciled")
+
+    def _renew(self, record: Record, expires_at: datetime | None, *, may_wait: bool) -> None:
+        end = self.now + self.policy.live_by_purpose.get(record.purpose, self.policy.live)
+        end = max(self.now, min(end, expires_at or end))
+        is_recent = (
+            record.last_reconciled_at
+            <= self.now
+            < (record.last_reconciled_at + self.renewal_interval)
+        )
+        if not (may_wait and is_recent and end >= record.retention_until):
+            record.last_reconciled_at = self.now
+            record.retention_until = end
 
     def _make_room(self, keep: Browser) -> None:
         others = [each for each in self.browsers.values() if each is not keep]

@@ -26,7 +26,8 @@ def subscribe(caller: Caller, request: messages.Subscribe) -> messages.Subscribe
     def transition(state: State) -> messages.Subscribed:
         lifecycle = state.lifecycle
         is_open = state.participant.closure is None
-        if is_open and replay and (record_id := replays.earlier_record_id(replay)):
+        record_id = replays.earlier_record_id(replay) if replay and is_open else None
+        if record_id:
             # Read again: the first request may have committed since `state` was loaded.
             lifecycle = store.load(ref).lifecycle
             if (found := lifecycle.find_record(record_id)) is None:
@@ -44,7 +45,7 @@ def subscribe(caller: Caller, request: messages.Subscribe) -> messages.Subscribe
             device_token=device_tokens.issue(ref, browser) if record.is_live else None,
         )
 
-    return store.change(ref, transition)
+    return store.change_within_limit(ref, transition)
 
 
 def unsubscribe(caller: Caller, request: messages.Unsubscribe) -> None:
@@ -71,7 +72,8 @@ def reconcile(caller: Caller, request: messages.Reconcile) -> messages.Reconcile
     def transition(state: State) -> messages.Reconciled:
         lifecycle = state.lifecycle
         browser = lifecycle.browsers.get(seen.browser_id) if seen else None
-        if browser is None and (found := lifecycle.find_record(request.record_id)):
+        found = None if browser else lifecycle.find_record(request.record_id)
+        if found:
             browser = lifecycle.latest(found[0])
             if seen and browser.live and request.permission == "granted":
                 _check_key_version(seen)
@@ -82,7 +84,10 @@ def reconcile(caller: Caller, request: messages.Reconcile) -> messages.Reconcile
             device_token=device_tokens.issue(ref, browser) if browser else None,
         )
 
-    return store.change(ref, transition)
+    # A denial or a lost subscription only ends records, which is never refused.
+    if request.permission != "granted" or seen is None:
+        return store.change(ref, transition)
+    return store.change_within_limit(ref, transition)
 
 
 def rotate(request: messages.Rotate) -> messages.Rotated:
@@ -108,7 +113,7 @@ def rotate(request: messages.Rotate) -> messages.Rotated:
             device_token=device_tokens.issue(token.ref, browser, inherit=token),
         )
 
-    return store.change(token.ref, transition)
+    return store.change_within_limit(token.ref, transition)
 
 
 def logout(caller: Caller | None, request: messages.Logout) -> None:

@@ -15,7 +15,8 @@ from pushkeep.keys.api import api_keys
 from pushkeep.participants import store as participants
 from pushkeep.participants.models import Participant
 from pushkeep.settings import settings
-from pushkeep.subscriptions import journal
+from pushkeep.subscriptions import journal, write_limit
+from pushkeep.subscriptions.changes import Change, in_transactions
 from pushkeep.subscriptions.lifecycle import Lifecycle, TooManyRecords, TurnedOff
 from pushkeep.subscriptions.models import Browser
 from pushkeep.subscriptions.policy import Policy
@@ -33,7 +34,7 @@ class State:
     participant: Participant
     lifecycle: Lifecycle
     stored_browsers: dict[str, Item]
-    also: list[writes.Write] = field(default_factory=list)  # joins the transaction
+    also: list[writes.Write] = field(default_factory=list)  # joins the first transaction
 
 
 def load(ref: str) -> State:
@@ -44,27 +45,37 @@ def load(ref: str) -> State:
     # A closed account's browsers are hidden at once, before erasure deletes them.
     browser_items = [] if participant.items_are_erased else by_sort_key.values()
     stored = {item["id"]: item for item in browser_items}
-    browsers = map(Browser.model_validate, stored.values())
-    lifecycle = Lifecycle(browsers, clock.now(), policy(), lambda: secrets.token_hex(10))
-    return State(participant, lifecycle, stored)
+    return State(participant, _lifecycle(stored, clock.now(), policy()), stored)
 
 
 def change(ref: str, transition: Callable[[State], T], loaded: State | None = None) -> T:
-    """Run a transition on fresh state until it commits, with its journal, in one transaction.
+    """Run a transition on fresh state until it commits, with its journal.
 
-    State that the caller has already `loaded` serves the first try.
+    State that the caller has already `loaded` serves the first try. A very large change takes
+    several transactions, so the transition must be safe to run again on a part of its result.
     """
     at_hand = [loaded] if loaded else []
 
     def read_and_write() -> T:
         state = at_hand.pop() if at_hand else load(ref)
-        try:
-            result = transition(state)
-        except TooManyRecords:
-            raise Refusal(Code.TOO_MANY_RECORDS) from None
-        except TurnedOff:
-            raise Refusal(Code.SUBSCRIPTION_ENDED) from None
-        _commit(state)
+        result = _run(transition, state)
+        _commit(state, _changes(state))
+        return result
+
+    return writes.optimistically(read_and_write)
+
+
+def change_within_limit(ref: str, transition: Callable[[State], T]) -> T:
+    """Like change, for what a person can repeat at will: it counts towards their daily limit."""
+
+    def read_and_write() -> T:
+        state = load(ref)
+        person = state.participant
+        state.lifecycle.renewal_interval = write_limit.renewal_interval(person.daily_writes)
+        result = _run(transition, state)
+        changes = _changes(state)
+        person.daily_writes = write_limit.charge(person, changes, state.lifecycle.now)
+        _commit(state, changes)
         return result
 
     return writes.optimistically(read_and_write)
@@ -91,39 +102,84 @@ def policy() -> Policy:
     )
 
 
-def _commit(state: State) -> None:
-    participant, lifecycle, stored = state.participant, state.lifecycle, state.stored_browsers
-    ref = participant.ref
+def _lifecycle(stored: dict[str, Item], now: datetime, policy: Policy) -> Lifecycle:
+    browsers = map(Browser.model_validate, stored.values())
+    return Lifecycle(browsers, now, policy, lambda: secrets.token_hex(10))
+
+
+def _run(transition: Callable[[State], T], state: State) -> T:
+    try:
+        return transition(state)
+    except TooManyRecords:
+        raise Refusal(Code.TOO_MANY_RECORDS) from None
+    except TurnedOff:
+        raise Refusal(Code.SUBSCRIPTION_ENDED) from None
+
+
+def _changes(state: State) -> list[Change]:
+    lifecycle = state.lifecycle
+    stored = state.stored_browsers
     lifecycle.settle()
-    changes = [
-        _put(ref, browser, lifecycle.policy, is_new=browser.id not in stored)
-        for browser in lifecycle.browsers.values()
-        if not _is_up_to_date(stored.get(browser.id), browser, lifecycle.now)
+    changed = [
+        id
+        for id in {**stored, **lifecycle.browsers}
+        if not _is_up_to_date(stored.get(id), lifecycle.browsers.get(id), lifecycle.now)
     ]
-    changes += [writes.delete(_key(ref, id)) for id in stored if id not in lifecycle.browsers]
+    if not changed:
+        return []
+    before = {id: stored[id] for id in changed if id in stored}
+    # What the passing of time would have made of them, without the transition.
+    aged = _lifecycle(before, lifecycle.now, lifecycle.policy).browsers
+    return [
+        Change(
+            browser_id=id,
+            stored=Browser.model_validate(before[id]) if id in before else None,
+            aged=aged.get(id),
+            new=lifecycle.browsers.get(id),
+            entries=[entry for entry in lifecycle.journal if entry.browser_id == id],
+        )
+        for id in changed
+    ]
+
+
+def _commit(state: State, changes: list[Change]) -> None:
     if not changes and not state.also:
         return
+    participant = state.participant
+    lifecycle = state.lifecycle
     live = [record for browser in lifecycle.browsers.values() for record in browser.live]
     communities = {participants.community_hash(r.community_id) for r in live if r.community_id}
     participant.communities = sorted(communities) if live else None
-    entries = journal.append(ref, lifecycle.journal)
-    writes.apply(participants.save(participant), *changes, *entries, *state.also)
+    for number, batch in enumerate(in_transactions(changes)):
+        ids = {each.browser_id for each in batch}
+        entries = [entry for entry in lifecycle.journal if entry.browser_id in ids]
+        revision = participants.new_revision()
+        writes.apply(
+            participants.save(participant, revision),
+            *(_write(participant.ref, each, lifecycle.policy) for each in batch),
+            *journal.append(participant.ref, entries),
+            *(state.also if number == 0 else []),
+        )
+        participant.revision = revision
 
 
-def _is_up_to_date(item: Item | None, browser: Browser, now: datetime) -> bool:
+def _is_up_to_date(item: Item | None, browser: Browser | None, now: datetime) -> bool:
     # A deadline can pass with nothing to change, if the operator has lengthened a period.
     is_waiting = item is not None and item["not_before"] > clock.to_millis(now)
     return is_waiting and browser == Browser.model_validate(item)
 
 
-def _put(ref: str, browser: Browser, policy: Policy, *, is_new: bool) -> writes.Write:
+def _write(ref: str, change: Change, policy: Policy) -> writes.Write:
+    key = _key(ref, change.browser_id)
+    if (browser := change.new) is None:
+        return writes.delete(key)
     attributes = {
         **dict(browser),
         **due.at(Job(task=Task.EXPIRE, id=ref), policy.next_deadline(browser)),
         "ttl": ttl(max(map(policy.forget_at, browser.records))),
     }
     # Erasure deletes browsers without changing the revision, so each needs its own condition.
-    return writes.put(_key(ref, browser.id), attributes, None if is_new else writes.PRESENT)
+    return writes.put(key, attributes, writes.PRESENT if change.stored else None)
 
 
 def _key(ref: str, browser_id: str) -> Key:
