@@ -46,7 +46,7 @@ def count_confirmation(address: str) -> writes.Write | None:
     if used >= CONFIRMATIONS_PER_DAY:
         return None
     attributes = {"count": used + 1, "ttl": ttl(now + timedelta(days=1))}
-    return writes.put(key, attributes, f"{writes.ABSENT} OR #count = :seen", seen=used)
+    return writes.put(key, attributes, f"{writes.ABSENT} OR #count = :expected", expected=used)
 
 
 def _block_key(address: str) -> Key:

@@ -24,8 +24,11 @@ class Watch:
     """Marks devices, and keeps all that the stack says or stores."""
 
     def __init__(self, stack, monkeypatch, capfd, caplog):
-        self.stack, self.capfd, self.caplog = stack, capfd, caplog
-        self.marked, self.responses = [], []
+        self.stack = stack
+        self.capfd = capfd
+        self.caplog = caplog
+        self.marked = []
+        self.responses = []
         request = Caller.request
 
         def recorded(*arguments, **options):
@@ -65,7 +68,8 @@ def watch(stack, monkeypatch, capfd, caplog):
 
 def go_through_the_whole_lifecycle(stack, watch, monkeypatch):
     stack.set(PUSH_TIMEOUT_SECONDS=0.5, DEFAULT_MAX_PER_DAY=10)
-    ada, admin = stack.participant(alias="ada", email=ADDRESS, email_verified=True), stack.admin()
+    ada = stack.participant(alias="ada", email=ADDRESS, email_verified=True)
+    admin = stack.admin()
     ada.prefer(channel_email=True, email=ADDRESS)
     device = ada.subscribe(watch.device(), request_id="opt-in", origin="https://shop.example")
     device.renew_keys()
@@ -144,14 +148,14 @@ def test_the_same_run_fails_if_an_error_is_logged_with_its_text(stack, watch, mo
     stack.logs.clear()
 
 
-def test_it_finds_a_route_that_is_only_encoded_in_the_table(ada, watch, monkeypatch):
+def test_the_search_finds_a_route_that_is_only_encoded_in_the_table(ada, watch, monkeypatch):
     monkeypatch.setattr(sealing, "seal", lambda route, *_: base64.b64encode(route).decode())
     device = ada.subscribe(watch.device())
     ada.unsubscribe(device)
     assert watch.leaks() == {"table"}
 
 
-def test_it_finds_an_endpoint_that_an_error_echoes(ada, watch, monkeypatch):
+def test_the_search_finds_an_endpoint_that_an_error_echoes(ada, watch, monkeypatch):
     def refuse(endpoint, _):
         raise invalid(["body"], f"{endpoint} is not allowed", "planted")
 
@@ -171,7 +175,7 @@ PLANTS = {
 
 
 @pytest.mark.parametrize("place", PLANTS)
-def test_it_finds_what_a_delivery_lets_slip_into(ada, sender, watch, monkeypatch, place):
+def test_the_search_finds_what_a_delivery_lets_slip_into(ada, sender, watch, monkeypatch, place):
     unseal = routes.unseal
 
     def leaking(*arguments):
@@ -197,7 +201,8 @@ ENCODINGS = {
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_the_search_sees_through(stack, encoding):
-    marked, other = stack.device().subscription, stack.device().subscription
+    marked = stack.device().subscription
+    other = stack.device().subscription
     for secret in (marked["endpoint"], *marked["keys"].values()):
         places = {"here": ENCODINGS[encoding](secret.encode())}
         assert (leaks([marked], places), leaks([other], places)) == ({"here"}, set())

@@ -27,7 +27,7 @@ def try_subscribe(stack, person):
 
 
 @pytest.mark.parametrize("by", ["themselves", "subject", "alias"])
-def test_only_markers_remain_and_then_nothing(stack, ada, bob, admin, by):
+def test_a_closure_leaves_only_markers_which_expire(stack, ada, bob, admin, by):
     bob.subscribe()
     admin.deliver(bob, key="his")
     his = stack.items()
@@ -158,7 +158,7 @@ class TestReopening:
         assert ok(ada.get("/preferences/me"))["lang"] == "en"
         assert not [item for item in stack.items() if "closure" in item]
 
-    def test_it_is_refused_while_erasure_runs(self, stack, ada, sender):
+    def test_reopening_is_refused_while_erasure_runs(self, stack, ada, sender):
         sender.deliver(ada)
         stack.calls.fail("BatchWriteItem")
         assert ok(ada.delete("/account"))["status"] == "in_progress"
@@ -170,19 +170,21 @@ class TestReopening:
 
 
 class TestAliases:
-    def test_one_never_linked_is_erased_with_an_operators_choices(self, stack, ada, admin):
+    def test_an_alias_never_linked_is_erased_with_an_operators_choices(self, stack, ada, admin):
         ok(admin.put("/admin/participants/ada/preferences", {"max_per_day": 1}))
         admin.deliver("ada", key="once")
         ok(ada.delete("/account"))
         assert_only_markers(stack)
 
-    def test_one_that_the_operator_could_not_know_goes_when_its_owner_asks(self, stack, ada, admin):
+    def test_an_alias_unknown_to_the_operator_is_erased_when_its_owner_asks(
+        self, stack, ada, admin
+    ):
         admin.deliver("ada")
         ok(admin.delete(f"/admin/participants/{ada.subject}"))
         assert ok(ada.delete("/account"))["status"] == "complete"
         assert_only_markers(stack)
 
-    def test_former_ones_are_erased_too(self, stack, ada, sender):
+    def test_former_aliases_are_erased_too(self, stack, ada, sender):
         sender.deliver("ada")
         ada.subscribe()
         ada.sign_in(preferred_username="lovelace")
@@ -192,25 +194,27 @@ class TestAliases:
         assert_only_markers(stack, count=3)
 
     @pytest.fixture
-    def heir(self, stack, ada, sender):
+    def next_holder(self, stack, ada, sender):
         """Has taken over the name `ada`, under which its first holder has one notification."""
         sender.deliver("ada", title="To the first holder")
         ada.prefer()
-        heir = stack.participant(alias="ada")
-        heir.prefer()
-        sender.deliver("ada", title="To the heir")
-        return heir
+        next_holder = stack.participant(alias="ada")
+        next_holder.prefer()
+        sender.deliver("ada", title="To the next holder")
+        return next_holder
 
-    def test_the_first_holders_closure_leaves_the_name_to_its_heir(self, stack, ada, sender, heir):
+    def test_the_first_holders_closure_leaves_the_name_to_the_next(
+        self, stack, ada, sender, next_holder
+    ):
         ok(ada.delete("/account"))
         assert "To the first holder" not in stack.dump()
         sender.deliver("ada", title="Again")
-        assert [each["title"] for each in heir.inbox()] == ["Again", "To the heir"]
+        assert [each["title"] for each in next_holder.inbox()] == ["Again", "To the next holder"]
 
-        ok(heir.delete("/account"))
+        ok(next_holder.delete("/account"))
         assert_only_markers(stack, count=3)
 
-    def test_a_name_left_to_its_heir_keeps_no_count_or_community(self, stack, ada, sender):
+    def test_a_reassigned_alias_keeps_no_count_or_community(self, stack, ada, sender):
         import_under(stack, "ada", community_id="north")
         assert sender.deliver("ada")["status"] == "sent"
         ada.prefer()
@@ -218,8 +222,10 @@ class TestAliases:
         ok(ada.delete("/account"))
         assert not [item for item in stack.items() if item.keys() & {"cap", "communities"}]
 
-    def test_the_heirs_closure_leaves_the_first_holders_inbox_theirs(self, stack, ada, heir):
-        ok(heir.delete("/account"))
+    def test_the_next_holders_closure_leaves_the_first_holders_inbox_theirs(
+        self, stack, ada, next_holder
+    ):
+        ok(next_holder.delete("/account"))
         stack.advance(days=33)
         assert [each["title"] for each in ada.inbox()] == ["To the first holder"]
         assert stack.participant(alias="ada").inbox() == []

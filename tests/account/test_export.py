@@ -26,7 +26,7 @@ def exported(person):
     return by_type
 
 
-def test_it_holds_every_kind_of_thing_that_is_stored(stack, ada, bob, sender):
+def test_the_export_holds_every_kind_of_thing_that_is_stored(stack, ada, bob, sender):
     sender.deliver(bob, title="His")
     bob.subscribe()
     device = live_a_full_life(stack, ada, sender)
@@ -35,7 +35,8 @@ def test_it_holds_every_kind_of_thing_that_is_stored(stack, ada, bob, sender):
     ok(stack.anonymous.post("/notifications/track-click", click))
 
     held = exported(ada)
-    (participant,), (preferences,) = held["participant"], held["preferences"]
+    (participant,) = held["participant"]
+    (preferences,) = held["preferences"]
     assert (participant["user_id"], participant["linked_aliases"]) == (ada.subject, 1)
     assert participant["daily_count"]["notifications"] == 1
     assert preferences.items() >= ok(ada.get("/preferences/me")).items()
@@ -56,7 +57,9 @@ def test_a_stranger_has_an_empty_export_and_asking_stores_nothing(stack, ada):
     assert stack.items() == []
 
 
-def test_it_covers_an_alias_that_is_not_linked_yet_but_not_a_former_holders(stack, ada, admin):
+def test_the_export_covers_an_alias_that_is_not_linked_yet_but_not_a_former_holders(
+    stack, ada, admin
+):
     ok(admin.put("/admin/participants/ada/preferences", {"max_per_day": 7}))
     admin.deliver("ada")
     held = exported(ada)
@@ -96,7 +99,7 @@ def test_what_is_past_its_date_is_left_out_before_dynamodb_deletes_it(stack, ada
     assert exported(ada).keys() == {"participant"}
 
 
-def test_after_a_closure_it_is_the_receipt_and_for_a_day_the_limits_counts(stack, ada):
+def test_after_a_closure_the_export_is_the_receipt_and_the_days_counts(stack, ada):
     ada.subscribe()
     receipt = ok(ada.delete("/account"))
     (counts,) = exported(ada)["daily_limits"]

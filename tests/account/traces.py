@@ -38,11 +38,11 @@ def bounce(stack, address):
 def import_under(stack, name, purpose="general", **consent):
     """Stores a record as `pushkeep import` does, and gives it."""
     ref = ref_for(name)
-    seen = routes.seal(ref, routes.Subscription.model_validate(stack.device().subscription), None)
+    sealed = routes.seal(ref, routes.Subscription.model_validate(stack.device().subscription), None)
 
     def adopt(state):
         state.participant.user_id = name
-        return state.lifecycle.subscribe(seen, Consent(purpose=purpose, **consent), "imported")
+        return state.lifecycle.subscribe(sealed, Consent(purpose=purpose, **consent), "imported")
 
     return store.change(ref, adopt)[1]
 

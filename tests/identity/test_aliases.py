@@ -118,9 +118,11 @@ def test_a_username_shaped_like_a_subject_is_ignored(stack, sender, subject):
 
 
 def test_a_username_known_as_a_subject_sees_and_receives_nothing_of_theirs(stack, sender):
-    owner, namesake = stack.participant("1042"), stack.participant(alias="1042")
+    owner = stack.participant("1042")
+    namesake = stack.participant(alias="1042")
     owner.prefer(lang="it")
-    owners_device, device = owner.subscribe(), namesake.subscribe()
+    owners_device = owner.subscribe()
+    device = namesake.subscribe()
     assert namesake.prefer(max_per_day=1)["lang"] == "en"
 
     sent = sender.deliver("1042")
@@ -135,7 +137,8 @@ def test_a_username_known_as_a_subject_sees_and_receives_nothing_of_theirs(stack
 
 def test_a_subject_takes_its_identifier_back_from_whoever_used_it_as_a_name(stack, sender):
     earlier = sender.deliver("1042", title="earlier")
-    owner, namesake = stack.participant("1042"), stack.participant(alias="1042")
+    owner = stack.participant("1042")
+    namesake = stack.participant(alias="1042")
     device = namesake.subscribe()
 
     owner.subscribe()

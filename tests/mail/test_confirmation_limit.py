@@ -37,7 +37,7 @@ def test_the_limit_counts_the_last_24_hours_from_every_source(earlier, own, last
     assert is_within_limits(person, NOW) is allowed
 
 
-def test_it_outlasts_closures_by_the_person_and_by_an_operator(stack, ada, admin):
+def test_the_limit_outlasts_closures_by_the_person_and_by_an_operator(stack, ada, admin):
     for closer, path in [
         (ada, "/account"),
         (admin, "/admin/participants/ada"),

@@ -39,8 +39,8 @@ def test_an_imported_subscription_gets_a_push_signed_with_its_old_key(
     (push,) = device.pushes
     assert push.json["title"] == "Still here"
     assert push.headers["authorization"].endswith(f"k={old_key}")
-    seen = {"permission": "granted", "subscription": device.subscription}
-    assert ok(ada.post("/webpush/reconcile", seen))["next_action"] == "renew"
+    body = {"permission": "granted", "subscription": device.subscription}
+    assert ok(ada.post("/webpush/reconcile", body))["next_action"] == "renew"
 
 
 def test_records_are_sealed_journalled_and_reached_by_a_broadcast(stack, load, ada, admin):

@@ -41,7 +41,9 @@ class Life:
     def move_to(self, endpoint, now):
         endpoint.life = Life(endpoint, self.browser, self.topics)
         endpoint.life.confirm(now)
-        self.topics, self.successor, self.linked_until = {}, endpoint.life, now + ROTATION_LINK
+        self.topics = {}
+        self.successor = endpoint.life
+        self.linked_until = now + ROTATION_LINK
 
     @property
     def is_latest_of_its_endpoint(self):

@@ -23,7 +23,8 @@ def rotate(stack, old, new=None, **fields):
     """Rotates `old` to `new`, by default a fresh device, which gets the record and the token."""
     new = new or stack.device()
     answer = ok(try_rotate(stack, old.device_token, new, **fields))
-    new.record, new.device_token = answer["records"][0], answer["device_token"]
+    new.record = answer["records"][0]
+    new.device_token = answer["device_token"]
     return new
 
 
@@ -66,7 +67,9 @@ def days_left(stack, moment):
 
 def add_vapid_key(stack, version="v2"):
     """Makes a new key the current one."""
-    key, public, private = vapid.generate(), stack.secret("ApiKeys"), stack.secret("DeliveryKeys")
+    key = vapid.generate()
+    public = stack.secret("ApiKeys")
+    private = stack.secret("DeliveryKeys")
     private["vapid_private_keys"][version] = vapid.private_text(key)
     public["vapid_public_keys"][version] = vapid.public_text(key)
     stack.put_secret("DeliveryKeys", private)
@@ -75,7 +78,8 @@ def add_vapid_key(stack, version="v2"):
 
 
 def retire_vapid_key(stack, version):
-    public, private = stack.secret("ApiKeys"), stack.secret("DeliveryKeys")
+    public = stack.secret("ApiKeys")
+    private = stack.secret("DeliveryKeys")
     del public["vapid_public_keys"][version], private["vapid_private_keys"][version]
     stack.put_secret("ApiKeys", public)
     stack.put_secret("DeliveryKeys", private)

@@ -72,7 +72,8 @@ def test_an_expiry_is_entered_once_with_the_time_it_fell_due(stack, ada):
 @pytest.mark.parametrize("after", [False, True], ids=["before the write", "after the write"])
 @pytest.mark.parametrize("failure", ["fail", "kill"])
 def test_a_failure_and_a_repeat_neither_lose_nor_double_an_entry(stack, ada, failure, after):
-    old, new = stack.device(), stack.device()
+    old = stack.device()
+    new = stack.device()
 
     def twice(path, body):
         fault = getattr(stack.calls, failure)("TransactWriteItems", after=after)
@@ -86,12 +87,14 @@ def test_a_failure_and_a_repeat_neither_lose_nor_double_an_entry(stack, ada, fai
     assert actions(ada) == ["subscribed", "rotated_in", "rotated", "unsubscribed"]
 
 
-def test_it_is_paged_like_the_inbox_also_within_one_change(stack, ada, bob):
+def test_the_journal_is_paged_like_the_inbox_also_within_one_change(stack, ada, bob):
     device = stack.device()
     for community in "abc":
         ada.subscribe(device, community_id=community)
     rotate(stack, device)
-    whole, paged, query = journal(ada), [], {"limit": 2}
+    whole = journal(ada)
+    paged = []
+    query = {"limit": 2}
     while True:
         response = ada.get("/webpush/journal", query_string=query)
         paged += ok(response)
@@ -104,7 +107,9 @@ def test_it_is_paged_like_the_inbox_also_within_one_change(stack, ada, bob):
     assert refusal(bob.get("/webpush/journal", query_string=query)) == (422, "invalid_request")
 
 
-def test_it_names_a_record_for_as_long_as_a_delivery_does_and_then_expires(stack, ada, sender):
+def test_the_journal_names_a_record_for_as_long_as_a_delivery_does_and_then_expires(
+    stack, ada, sender
+):
     device = ada.subscribe()
     stack.skip(days=10)
     notification = sender.deliver(ada)

@@ -49,7 +49,8 @@ def test_without_a_version_a_known_endpoint_keeps_its_own(stack, ada):
 
 
 def test_a_worker_that_resubscribes_with_the_old_key_says_so(stack, ada, sender):
-    old, new = ada.subscribe(), stack.device()
+    old = ada.subscribe()
+    new = stack.device()
     add_vapid_key(stack)
     assert rotate(stack, old, new, key_version="v1").record["nextAction"] == "renew"
     assert sender.deliver(ada)["status"] == "sent"
@@ -81,7 +82,7 @@ def test_a_record_on_a_retired_key_is_kept_and_told_to_renew(stack, ada, sender)
 @pytest.mark.parametrize("same_endpoint", [True, False])
 def test_an_unknown_version_cannot_spoil_a_working_record(stack, ada, same_endpoint):
     device = ada.subscribe()
-    seen = device if same_endpoint else stack.device()
-    response = try_rotate(stack, device.device_token, seen, key_version="v99")
+    reported = device if same_endpoint else stack.device()
+    response = try_rotate(stack, device.device_token, reported, key_version="v99")
     assert refusal(response) == (422, "invalid_request")
     assert record_of(ada, device) == device.record

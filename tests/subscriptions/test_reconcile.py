@@ -21,7 +21,8 @@ from tests.support.callers import ok, refusal
 class TestReconcileTable:
     @pytest.mark.parametrize("by_endpoint", [True, False])
     def test_denied_ends_all_the_browsers_records(self, stack, ada, by_endpoint):
-        device, other = ada.subscribe(), ada.subscribe()
+        device = ada.subscribe()
+        other = ada.subscribe()
         ada.subscribe(device, community_id="north")
         named = {} if by_endpoint else {"record_id": device.record["recordId"]}
 
@@ -37,9 +38,9 @@ class TestReconcileTable:
     )
     def test_default_or_no_subscription_ends_them_as_lost(self, stack, ada, permission, subscribed):
         device = ada.subscribe()
-        seen = device if subscribed else None
+        reported = device if subscribed else None
 
-        answer = reconcile(ada, seen, permission, record_id=device.record["recordId"])
+        answer = reconcile(ada, reported, permission, record_id=device.record["recordId"])
         (record,) = answer["records"]
         assert answer["next_action"] == record["nextAction"] == "offer-opt-in"
         assert standing(record) == ("unsubscribed", "subscription_lost")
@@ -49,9 +50,10 @@ class TestReconcileTable:
     def test_a_subscription_after_an_unsubscribe_is_to_be_dropped(self, stack, ada, new_endpoint):
         device = ada.subscribe()
         log_out(ada, device)
-        before, seen = stack.items(), stack.device() if new_endpoint else device
+        before = stack.items()
+        reported = stack.device() if new_endpoint else device
 
-        answer = reconcile(ada, seen, record_id=device.record["recordId"])
+        answer = reconcile(ada, reported, record_id=device.record["recordId"])
         assert (answer["next_action"], answer["device_token"]) == ("unsubscribe-locally", None)
         assert stack.items() == before
 
@@ -69,7 +71,8 @@ class TestReconcileTable:
         assert standing(record_of(ada, device)) == ("expired", "retention_ended")
 
     def test_a_new_endpoint_is_a_rotation(self, stack, ada, sender):
-        old, new = ada.subscribe(), stack.device()
+        old = ada.subscribe()
+        new = stack.device()
 
         answer = reconcile(ada, new, record_id=old.record["recordId"])
         (record,) = answer["records"]
@@ -163,7 +166,8 @@ def test_a_record_id_is_followed_through_rotations(stack, ada):
 
 
 def test_the_endpoint_counts_before_the_record_id(ada):
-    here, elsewhere = ada.subscribe(), ada.subscribe()
+    here = ada.subscribe()
+    elsewhere = ada.subscribe()
     answer = reconcile(ada, here, record_id=elsewhere.record["recordId"])
     assert [each["recordId"] for each in answer["records"]] == [here.record["recordId"]]
     assert standing(record_of(ada, elsewhere)) == ACTIVE

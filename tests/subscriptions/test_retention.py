@@ -23,7 +23,8 @@ def skip_to(stack, moment, seconds=0.0):
 
 
 def test_a_record_receives_only_its_purposes_kinds(ada, sender):
-    narrow, general = ada.subscribe(purpose="order-status"), ada.subscribe()
+    narrow = ada.subscribe(purpose="order-status")
+    general = ada.subscribe()
     ada.prefer(max_per_day=10)
     for kind in ("orders", "news", "security", "unlisted", None):
         sender.deliver(ada, kind=kind, title=str(kind))
@@ -120,7 +121,9 @@ def test_every_period_is_a_setting(stack, ada, sender):
         EXPIRED_RECORD_DAYS=1,
         JOURNAL_DAYS=1,
     )
-    live, stale, ended = ada.subscribe(), ada.subscribe(), ada.subscribe()
+    live = ada.subscribe()
+    stale = ada.subscribe()
+    ended = ada.subscribe()
     ada.unsubscribe(ended)
     lose_route(sender, ada, stale)
     dates = [record_of(ada, device)["retentionUntil"] for device in (live, stale, ended)]

@@ -94,7 +94,8 @@ def test_the_same_endpoint_never_clears_stale(stack, ada, sender):
 
 
 def test_no_replacement_pauses_the_records_until_the_next_visit(stack, ada, sender):
-    old, new = ada.subscribe(), stack.device()
+    old = ada.subscribe()
+    new = stack.device()
     (record,) = ok(try_rotate(stack, old.device_token, None))["records"]
     assert (record["subscriptionState"], record["nextAction"]) == ("rotating", "reconcile")
     assert sender.deliver(ada)["deliveries"][0]["reason"] == "no_subscriptions"
@@ -105,7 +106,8 @@ def test_no_replacement_pauses_the_records_until_the_next_visit(stack, ada, send
 
 
 def test_a_rotation_onto_an_endpoint_that_the_page_subscribed_doubles_nothing(stack, ada, sender):
-    old, new = ada.subscribe(), ada.subscribe()
+    old = ada.subscribe()
+    new = ada.subscribe()
     ada.subscribe(old, community_id="north")
     rotate(stack, old, new)
 
@@ -124,7 +126,8 @@ def test_a_late_rotation_does_not_bring_back_a_topic_turned_off_since(stack, ada
 
 
 def test_a_late_rotation_does_not_undo_a_logout_of_the_new_endpoint(stack, ada):
-    old, new = ada.subscribe(community_id="north"), ada.subscribe()
+    old = ada.subscribe(community_id="north")
+    new = ada.subscribe()
     log_out(ada, new)
     assert refusal(try_rotate(stack, old.device_token, new)) == ENDED
     assert new.record["browserId"] not in stored_routes(stack)
@@ -145,7 +148,8 @@ def test_a_rotation_overtaken_by_a_logout_is_refused(stack, ada):
 
 
 def test_a_rotation_cannot_leave_the_allowed_hosts(stack, ada):
-    old, elsewhere = ada.subscribe(), stack.device()
+    old = ada.subscribe()
+    elsewhere = stack.device()
     elsewhere.endpoint = "https://push.invalid/abc"
     assert refusal(try_rotate(stack, old.device_token, elsewhere)) == (422, "endpoint_not_allowed")
     assert standing(record_of(ada, old)) == ACTIVE
@@ -235,7 +239,8 @@ def test_no_late_answer_undoes_an_unsubscribe(stack, ada, sender, answer):
 
 class TestDeviceTokens:
     def test_a_used_token_repeats_its_answer_for_the_same_successor_only(self, stack, ada):
-        old, new = ada.subscribe(), stack.device()
+        old = ada.subscribe()
+        new = stack.device()
         answer = ok(try_rotate(stack, old.device_token, new))
         before = stack.items()
 
@@ -277,7 +282,8 @@ class TestDeviceTokens:
         assert standing(rotate(stack, device).record) == ACTIVE
 
     def test_an_altered_token_or_one_of_another_kind_is_400(self, stack, ada, bob, sender):
-        hers, his = ada.subscribe(), bob.subscribe()
+        hers = ada.subscribe()
+        his = bob.subscribe()
         sender.deliver(ada)
         mixed = f"{his.device_token.partition('.')[0]}.{hers.device_token.partition('.')[2]}"
         click = hers.pushes[0].json["data"]["click_tracking_token"]
@@ -287,6 +293,6 @@ class TestDeviceTokens:
             logout = stack.anonymous.post("/webpush/logout", {"device_token": token})
             assert refusal(logout) == INVALID
 
-    def test_it_is_no_login(self, stack, ada):
+    def test_a_device_token_is_no_login(self, stack, ada):
         device = ada.subscribe()
         assert stack.caller(device.device_token).get("/webpush/subscriptions").status_code == 401

@@ -40,10 +40,14 @@ class Account(RuleBasedStateMachine):
         super().__init__()
         stack.reset()
         stack.set(DEFAULT_MAX_PER_DAY=1000, MAX_PER_DAY_LIMIT=1000)
-        self.stack, self.person, self.sender = stack, stack.participant(alias="ada"), stack.sender()
+        self.stack = stack
+        self.person = stack.participant(alias="ada")
+        self.sender = stack.sender()
         self.now = self.closed_until = 0
-        self.endpoints, self.tokens = [], []
-        self.sent, self.pushed = {}, set()
+        self.endpoints = []
+        self.tokens = []
+        self.sent = {}
+        self.pushed = set()
         self.is_swept = True
 
     @initialize(first=topics, second=topics, one_browser=st.booleans())
@@ -115,7 +119,8 @@ class Account(RuleBasedStateMachine):
 
     @rule(age=ages)
     def reconcile_with_a_new_endpoint(self, age):
-        old, device = pick(self.endpoints, age), self.stack.device()
+        old = pick(self.endpoints, age)
+        device = self.stack.device()
         answer = steps.reconcile(self.person, device, record_id=old.record_id)
         # The page's record id is no use once that record is forgotten; the model does not say when.
         if answer["next_action"] == "send":
@@ -129,7 +134,8 @@ class Account(RuleBasedStateMachine):
     @rule(age=ages, to=st.sampled_from(["new", "new", "same", "nothing"]))
     def rotate(self, age, to):
         token = pick(self.tokens, age)
-        life, target = token.life, token.life.endpoint
+        life = token.life
+        target = token.life.endpoint
         device = {"new": self.stack.device(), "same": target.device, "nothing": None}[to]
         response = steps.try_rotate(self.stack, token.text, device)
         if self.now >= token.expires:
@@ -182,7 +188,8 @@ class Account(RuleBasedStateMachine):
         if swept:
             self.work()
         (self.stack.advance if swept else self.stack.skip)(hours=hours)
-        self.now, self.is_swept = self.now + hours, swept
+        self.now = self.now + hours
+        self.is_swept = swept
         for endpoint in self.endpoints:
             endpoint.life.expire(self.now)
 
@@ -228,7 +235,8 @@ class Account(RuleBasedStateMachine):
         """Gives the endpoint of each new request, having checked that it may get one."""
         reached = []
         for endpoint in self.endpoints:
-            life, attempts = endpoint.life, endpoint.device.attempts[endpoint.attempts_seen :]
+            life = endpoint.life
+            attempts = endpoint.device.attempts[endpoint.attempts_seen :]
             endpoint.attempts_seen += len(attempts)
             for push in attempts:
                 reached.append(endpoint)
@@ -255,7 +263,8 @@ class Account(RuleBasedStateMachine):
 
     def keep(self, endpoint, records, token, expires=None):
         live = next(each for each in records if each["reason"] is None)
-        endpoint.browser_id, endpoint.record_id = live["browserId"], live["recordId"]
+        endpoint.browser_id = live["browserId"]
+        endpoint.record_id = live["recordId"]
         self.tokens.append(Token(token, endpoint.life, expires or self.now + model.TOKEN_LIFETIME))
 
 
@@ -272,7 +281,7 @@ def test_no_order_of_events_breaks_the_lifecycles_promises(stack):
     )
 
 
-def test_one_fixed_life_meets_what_a_short_random_run_can_miss(stack):
+def test_a_fixed_sequence_covers_what_a_short_random_run_can_miss(stack):
     account = Account(stack)
     account.start(("general", "north"), ("order-status", None), one_browser=True)
     for step in (

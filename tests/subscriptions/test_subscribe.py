@@ -165,7 +165,8 @@ def test_two_accounts_on_one_browser_share_no_identifier(ada, bob):
     bob.subscribe(device)
     log_out(ada, device)
 
-    (hers,), (his,) = ada.records(), bob.records()
+    (hers,) = ada.records()
+    (his,) = bob.records()
     assert hers["browserId"] != his["browserId"]
     assert standing(his) == ACTIVE
 
@@ -190,7 +191,8 @@ class TestReplays:
         assert standing(ada.subscribe(device, request_id="second").record) == ACTIVE
 
     def test_a_replay_neither_undoes_a_rotation_nor_clears_stale(self, stack, ada, sender):
-        moved, dead = ada.subscribe(request_id="a"), ada.subscribe(request_id="b")
+        moved = ada.subscribe(request_id="a")
+        dead = ada.subscribe(request_id="b")
         rotate(stack, moved)
         lose_route(sender, ada, dead)
 
@@ -223,8 +225,11 @@ class TestReplays:
 
 class TestLogout:
     @pytest.mark.parametrize("signed_in", [True, False])
-    def test_it_ends_this_browsers_records_and_nothing_else(self, stack, ada, sender, signed_in):
-        here, elsewhere = ada.subscribe(), ada.subscribe()
+    def test_logout_ends_this_browsers_records_and_nothing_else(
+        self, stack, ada, sender, signed_in
+    ):
+        here = ada.subscribe()
+        elsewhere = ada.subscribe()
         ada.subscribe(here, community_id="north")
         ada.prefer(lang="it")
         sender.deliver(ada)
@@ -262,7 +267,7 @@ class TestLogout:
         ok(ada.post("/webpush/logout", {"endpoint": device.endpoint, "device_token": old}))
         assert record_of(ada, device)["reason"] == "logout"
 
-    def test_it_follows_a_rotation_that_the_page_did_not_see(self, stack, ada):
+    def test_logout_follows_a_rotation_that_the_page_did_not_see(self, stack, ada):
         old = ada.subscribe()
         new = rotate(stack, old)
         ok(stack.anonymous.post("/webpush/logout", {"device_token": old.device_token}))

@@ -39,7 +39,8 @@ class Receipt(Model):
 
 
 def receipt(closure: Closure) -> Receipt:
-    config, last_write = settings(), closure.erased_at or clock.now()
+    config = settings()
+    last_write = closure.erased_at or clock.now()
     retained = {
         "closure_marker": (closure.until, "A keyed hash and dates, so that sends are refused."),
         "daily_limits": (

@@ -33,7 +33,7 @@ def page(caller: Caller, query: PageQuery, *, unread_only: bool) -> Page[Notific
     wanted = query.offset + query.limit + 1
     found = list(islice(_newest_first(identity, unread_only, below, wanted), query.offset, wanted))
     shown = found[: query.limit]
-    # The index may trail a write, so each item is judged by itself once more.
+    # The index may trail a write, so check each item's own state too.
     views = [
         show(each)
         for each in store.get_many(shown)
@@ -44,12 +44,14 @@ def page(caller: Caller, query: PageQuery, *, unread_only: bool) -> Page[Notific
 
 def count_unread(caller: Caller) -> int:
     """Stops counting at one above COUNT_LIMIT."""
-    below, enough = ids.position_after(clock.now()), COUNT_LIMIT + 1
+    below = ids.position_after(clock.now())
+    enough = COUNT_LIMIT + 1
     return len(list(islice(_newest_first(identity_of(caller), True, below, enough), enough)))
 
 
 def read_all(caller: Caller, before: datetime | None) -> None:
-    now, budget = clock.now(), clock.Budget(READ_ALL_SECONDS)
+    now = clock.now()
+    budget = clock.Budget(READ_ALL_SECONDS)
     below = ids.position_after(max(clock.EPOCH, min(before or now, now)))
     unread = _newest_first(identity_of(caller), True, below, _READ_ALL_BATCH)
     while batch := list(islice(unread, _READ_ALL_BATCH)):

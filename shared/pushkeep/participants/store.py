@@ -93,12 +93,12 @@ def replace(participant: Participant, work: Item | None = None) -> writes.Write:
 
 def open_cap(participant: Participant, cap: DailyCap) -> writes.Write:
     """Start a new day's count, unless another delivery has just done so."""
-    previous = "#cap.#opened_at = :seen" if participant.cap else "attribute_not_exists(#cap)"
+    previous = "#cap.#opened_at = :expected" if participant.cap else "attribute_not_exists(#cap)"
     return writes.assign(
         key(participant.ref),
         {"cap": cap},
         f"{writes.PRESENT} AND attribute_not_exists(#closure) AND {previous}",
-        seen=participant.cap.opened_at if participant.cap else None,
+        expected=participant.cap.opened_at if participant.cap else None,
     )
 
 
@@ -106,9 +106,9 @@ def take_slot(ref: str, cap: DailyCap, slot: str, limit: int) -> writes.Write:
     return writes.update(
         key(ref),
         "SET #cap.#slots = list_append(#cap.#slots, :slots)",
-        "#cap.#opened_at = :seen AND size(#cap.#slots) < :limit"
+        "#cap.#opened_at = :expected AND size(#cap.#slots) < :limit"
         " AND NOT contains(#cap.#slots, :slot)",
-        seen=cap.opened_at,
+        expected=cap.opened_at,
         slots=[slot],
         slot=slot,
         limit=limit,
@@ -142,7 +142,7 @@ def _log_damaged(ref: str) -> None:
 def _unchanged(participant: Participant) -> tuple[str, Item]:
     if participant.revision is None:
         return writes.ABSENT, {}
-    return "#revision = :seen", {"seen": participant.revision}
+    return "#revision = :expected", {"expected": participant.revision}
 
 
 def _attributes(participant: Participant, revision: str) -> Item:

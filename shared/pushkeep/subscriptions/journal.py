@@ -34,7 +34,8 @@ def entries_of(item: Item) -> list[JournalEntry]:
 
 def newest_first(ref: str, below: str | None, page_size: int) -> Iterator[tuple[str, JournalEntry]]:
     """Entries with their positions, any of which can be a later call's `below`."""
-    now, top = clock.now(), PREFIX + (below or "~")
+    now = clock.now()
+    top = PREFIX + (below or "~")
     for item in reads.query(
         "#pk = :pk AND #sk BETWEEN :bottom AND :top",
         descending=True,

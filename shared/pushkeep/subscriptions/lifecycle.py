@@ -75,18 +75,19 @@ class Lifecycle:
     # --- What the person does ---
 
     def subscribe(
-        self, seen: SealedSubscription, consent: Consent, action: Action = "subscribed"
+        self, sealed: SealedSubscription, consent: Consent, action: Action = "subscribed"
     ) -> tuple[Browser, Record]:
-        """The one way in which consent comes about, or an ended record lives again."""
-        browser = self._admit(seen)
+        """The one way in which consent comes about, or an ended record becomes live again."""
+        browser = self._admit(sealed)
         same = [record for record in browser.records if record.is_same_as(consent)]
         record = max(same, key=lambda each: (each.is_live, each.created_at), default=None)
-        key_version = self._key_version(browser, seen)
+        key_version = self._key_version(browser, sealed)
         record = record or self._add_record(browser, consent, key_version)
-        record.origin, record.scope = consent.origin or record.origin, consent.scope or record.scope
-        # Even equal keys are sealed anew, so that a 410 still on its way finds another route.
+        record.origin = consent.origin or record.origin
+        record.scope = consent.scope or record.scope
+        # Seal even equal keys anew, so that `answered` ignores a 410 that is still in flight.
         browser.sealed_route = None
-        self._confirm(browser, seen, [record], action)
+        self._confirm(browser, sealed, [record], action)
         self._make_room(browser)
         return browser, record
 
@@ -96,7 +97,8 @@ class Lifecycle:
         """End the given records, or all of the browser's."""
         for record in browser.live if records is None else records:
             if record.is_live:
-                record.subscription_state, record.reason = "unsubscribed", reason
+                record.subscription_state = "unsubscribed"
+                record.reason = reason
                 record.retention_until = self.now + self.policy.unsubscribed
                 self._note(browser, record, reason)
         if not browser.live:
@@ -105,9 +107,9 @@ class Lifecycle:
     # --- What the browser reports ---
 
     def reconcile(
-        self, browser: Browser | None, permission: Permission, seen: SealedSubscription | None
+        self, browser: Browser | None, permission: Permission, sealed: SealedSubscription | None
     ) -> tuple[Browser | None, NextAction]:
-        if permission != "granted" or seen is None:
+        if permission != "granted" or sealed is None:
             denied = permission == "denied"
             if browser:
                 for record in browser.live:
@@ -117,39 +119,39 @@ class Lifecycle:
         if browser is None or not browser.live:
             states = [record.subscription_state for record in browser.records] if browser else []
             return browser, "unsubscribe-locally" if "unsubscribed" in states else "offer-opt-in"
-        if seen.browser_id != browser.id:
-            browser = self.rotate(browser, seen)
-        elif browser.is_stale or self._is_on_old_key(browser, seen):
+        if sealed.browser_id != browser.id:
+            browser = self.rotate(browser, sealed)
+        elif browser.is_stale or self._is_on_old_key(browser, sealed):
             return browser, "renew"
         else:
-            self._confirm(browser, seen)
+            self._confirm(browser, sealed)
         self.settle()  # The subscription may be past its own expirationTime.
         return browser, "send" if browser.live else "offer-opt-in"
 
-    def rotate(self, old: Browser, seen: SealedSubscription | None) -> Browser:
+    def rotate(self, old: Browser, sealed: SealedSubscription | None) -> Browser:
         """For a browser with live records. Gives the browser that holds them afterwards."""
-        if seen is None:
+        if sealed is None:
             for record in old.live:
                 if record.subscription_state == "active":
                     record.subscription_state = "rotating"
                     self._note(old, record, "rotation_started")
             return old
-        if seen.browser_id == old.id:
+        if sealed.browser_id == old.id:
             if not old.is_stale:
-                self._confirm(old, seen)
+                self._confirm(old, sealed)
             return old
-        new = self._admit(seen)
+        new = self._admit(sealed)
         # The page may have got to the new endpoint first. What was decided there stands.
         decided = [each for each in new.records if each.is_live or each.was_turned_off]
         if decided and not new.live:
             raise TurnedOff
-        key_version = self._key_version(new, seen)
+        key_version = self._key_version(new, sealed)
         carried: list[Record] = []
         for record in old.live:
             if not any(record.is_same_as(each) for each in decided):
                 carried.append(self._add_record(new, record, key_version))
                 carried[-1].rotated_from = record.id
-        self._confirm(new, seen, carried, "rotated_in")
+        self._confirm(new, sealed, carried, "rotated_in")
         self.end(old, "rotated")
         old.successor = Successor(
             browser_id=new.id, grant=new.grant, until=self.now + ROTATION_LINK
@@ -157,11 +159,11 @@ class Lifecycle:
         self._make_room(new)
         return new
 
-    # --- What the push service and the calendar say ---
+    # --- Answers of the push service, and dates that pass ---
 
     def answered(self, browser_id: str, sealed_route: str, state: DeliveryState) -> None:
         browser = self.browsers.get(browser_id)
-        # An answer about a route that has since been replaced or erased says nothing of today's.
+        # Ignore an answer about a route that has since been replaced or erased.
         if browser is None or browser.sealed_route != sealed_route:
             return
         for record in browser.live:
@@ -180,7 +182,8 @@ class Lifecycle:
         for browser in list(self.browsers.values()):
             for record in sorted(browser.live, key=lambda each: each.retention_until):
                 if record.retention_until <= self.now:
-                    record.subscription_state, record.reason = "expired", "retention_ended"
+                    record.subscription_state = "expired"
+                    record.reason = "retention_ended"
                     self._note(browser, record, "retention_ended", record.retention_until)
             browser.records = [r for r in browser.records if self.now < self.policy.forget_at(r)]
             for record in browser.records:
@@ -195,19 +198,21 @@ class Lifecycle:
 
     # --- Steps that the transitions share ---
 
-    def _admit(self, seen: SealedSubscription) -> Browser:
+    def _admit(self, sealed: SealedSubscription) -> Browser:
         browser = self.browsers.setdefault(
-            seen.browser_id, Browser(id=seen.browser_id, push_service=seen.push_service, grant="")
+            sealed.browser_id,
+            Browser(id=sealed.browser_id, push_service=sealed.push_service, grant=""),
         )
         if not browser.live:
-            browser.grant, browser.successor = self._new_id(), None
+            browser.grant = self._new_id()
+            browser.successor = None
         return browser
 
-    def _key_version(self, browser: Browser, seen: SealedSubscription) -> str:
-        return seen.key_version or browser.key_version or self.policy.current_key_version
+    def _key_version(self, browser: Browser, sealed: SealedSubscription) -> str:
+        return sealed.key_version or browser.key_version or self.policy.current_key_version
 
-    def _is_on_old_key(self, browser: Browser, seen: SealedSubscription) -> bool:
-        return self._key_version(browser, seen) != self.policy.current_key_version
+    def _is_on_old_key(self, browser: Browser, sealed: SealedSubscription) -> bool:
+        return self._key_version(browser, sealed) != self.policy.current_key_version
 
     def _add_record(self, browser: Browser, consent: Consent, key_version: str) -> Record:
         if len(browser.records) >= MAX_RECORDS:
@@ -229,7 +234,7 @@ class Lifecycle:
     def _confirm(
         self,
         browser: Browser,
-        seen: SealedSubscription,
+        sealed: SealedSubscription,
         starting: Sequence[Record] = (),
         action: Action = "reconciled",
     ) -> None:
@@ -237,9 +242,10 @@ class Lifecycle:
 
         `action` is for the `starting` records alone. Nobody has consented anew to the others.
         """
-        key_version = self._key_version(browser, seen)
-        if browser.sealed_route is None or browser.keys_hash != seen.keys_hash:
-            browser.sealed_route, browser.keys_hash = seen.sealed_route, seen.keys_hash
+        key_version = self._key_version(browser, sealed)
+        if browser.sealed_route is None or browser.keys_hash != sealed.keys_hash:
+            browser.sealed_route = sealed.sealed_route
+            browser.keys_hash = sealed.keys_hash
         for record in {each.id: each for each in (*browser.live, *starting)}.values():
             before = _states(record)
             if not record.is_live or record.delivery_state == "stale":
@@ -248,7 +254,7 @@ class Lifecycle:
             record.subscription_state = "active"
             record.reason = None
             record.key_version = key_version
-            self._renew(record, seen.expires_at, may_wait=_states(record) == before)
+            self._renew(record, sealed.expires_at, may_wait=_states(record) == before)
             if _states(record) != before:
                 self._note(browser, record, action if record in starting else "reconciled")
 

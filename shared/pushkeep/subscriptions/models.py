@@ -84,7 +84,7 @@ class Successor(Model):
 class Browser(Model):
     id: str
     push_service: PushService
-    # What its device tokens name. A browser that comes back to life gets a new one.
+    # What its device tokens name. It is replaced when an ended browser subscribes again.
     grant: str
     sealed_route: str | None = Field(default=None, repr=False)
     keys_hash: str | None = None

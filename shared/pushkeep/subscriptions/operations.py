@@ -18,10 +18,10 @@ from pushkeep.subscriptions.store import State
 
 def subscribe(caller: Caller, request: messages.Subscribe) -> messages.Subscribed:
     ref = participants.ref_for(caller.subject)
-    seen = routes.seal(ref, request.subscription, request.key_version)
-    _check_key_version(seen)
+    sealed = routes.seal(ref, request.subscription, request.key_version)
+    _check_key_version(sealed)
     consent = _consent(request)
-    replay = replays.key(ref, request.request_id, seen, consent) if request.request_id else None
+    replay = replays.key(ref, request.request_id, sealed, consent) if request.request_id else None
 
     def transition(state: State) -> messages.Subscribed:
         lifecycle = state.lifecycle
@@ -36,7 +36,7 @@ def subscribe(caller: Caller, request: messages.Subscribe) -> messages.Subscribe
         else:
             linked = identity_with(caller, state.participant).register()
             state.also += map(participants.save, linked)
-            browser, record = lifecycle.subscribe(seen, consent)
+            browser, record = lifecycle.subscribe(sealed, consent)
             lifecycle.settle()
             if replay:
                 state.also.append(replays.remember(replay, record.id))
@@ -50,7 +50,8 @@ def subscribe(caller: Caller, request: messages.Subscribe) -> messages.Subscribe
 
 def unsubscribe(caller: Caller, request: messages.Unsubscribe) -> None:
     def transition(state: State) -> None:
-        ref, lifecycle = state.participant.ref, state.lifecycle
+        ref = state.participant.ref
+        lifecycle = state.lifecycle
         if found := lifecycle.find_record(request.record_id):
             browser, named = found
             # The choice was about this browser, even if its endpoint has changed since.
@@ -67,17 +68,17 @@ def unsubscribe(caller: Caller, request: messages.Unsubscribe) -> None:
 def reconcile(caller: Caller, request: messages.Reconcile) -> messages.Reconciled:
     ref = participants.ref_for(caller.subject)
     subscription = request.subscription
-    seen = routes.seal(ref, subscription, request.key_version) if subscription else None
+    sealed = routes.seal(ref, subscription, request.key_version) if subscription else None
 
     def transition(state: State) -> messages.Reconciled:
         lifecycle = state.lifecycle
-        browser = lifecycle.browsers.get(seen.browser_id) if seen else None
+        browser = lifecycle.browsers.get(sealed.browser_id) if sealed else None
         found = None if browser else lifecycle.find_record(request.record_id)
         if found:
             browser = lifecycle.latest(found[0])
-            if seen and browser.live and request.permission == "granted":
-                _check_key_version(seen)
-        browser, next_action = lifecycle.reconcile(browser, request.permission, seen)
+            if sealed and browser.live and request.permission == "granted":
+                _check_key_version(sealed)
+        browser, next_action = lifecycle.reconcile(browser, request.permission, sealed)
         return messages.Reconciled(
             records=views.show_records([browser] if browser else [], lifecycle.policy),
             next_action=next_action,
@@ -85,7 +86,7 @@ def reconcile(caller: Caller, request: messages.Reconcile) -> messages.Reconcile
         )
 
     # A denial or a lost subscription only ends records, which is never refused.
-    if request.permission != "granted" or seen is None:
+    if request.permission != "granted" or sealed is None:
         return store.change(ref, transition)
     return store.change_within_limit(ref, transition)
 
@@ -93,20 +94,21 @@ def reconcile(caller: Caller, request: messages.Reconcile) -> messages.Reconcile
 def rotate(request: messages.Rotate) -> messages.Rotated:
     token = device_tokens.read(request.device_token)
     subscription = request.subscription
-    seen = routes.seal(token.ref, subscription, request.key_version) if subscription else None
+    sealed = routes.seal(token.ref, subscription, request.key_version) if subscription else None
 
     def transition(state: State) -> messages.Rotated:
         lifecycle = state.lifecycle
         browser = lifecycle.find_grant(token.grant)
         if browser and browser.live:
-            if seen and (seen.browser_id, seen.key_version) != (browser.id, browser.key_version):
-                _check_key_version(seen)
-            browser = lifecycle.rotate(browser, seen)
+            current = (browser.id, browser.key_version)
+            if sealed and (sealed.browser_id, sealed.key_version) != current:
+                _check_key_version(sealed)
+            browser = lifecycle.rotate(browser, sealed)
             lifecycle.settle()
         else:
             # A used token may only repeat its own rotation, whose answer may have been lost.
             browser = lifecycle.successor_of(browser) if browser else None
-            if not (browser and browser.live and seen and seen.browser_id == browser.id):
+            if not (browser and browser.live and sealed and sealed.browser_id == browser.id):
                 raise Refusal(Code.SUBSCRIPTION_ENDED)
         return messages.Rotated(
             records=views.show_records([browser], lifecycle.policy),
@@ -145,7 +147,8 @@ def records_of(caller: Caller) -> list[views.RecordView]:
 
 def journal_page(caller: Caller, query: PageQuery) -> Page[views.JournalView]:
     ref = participants.ref_for(caller.subject)
-    cursors, wanted = Cursors("journal", ref), query.offset + query.limit + 1
+    cursors = Cursors("journal", ref)
+    wanted = query.offset + query.limit + 1
     entries = journal.newest_first(ref, cursors.read(query.cursor), page_size=min(wanted + 1, 1000))
     found = list(islice(entries, query.offset, wanted))
     shown = found[: query.limit]
@@ -177,9 +180,9 @@ def _consent(request: messages.Subscribe) -> Consent:
     )
 
 
-def _check_key_version(seen: SealedSubscription) -> None:
+def _check_key_version(sealed: SealedSubscription) -> None:
     """Not for a route's own version: one on a retired key must still be told to renew."""
-    version = seen.key_version
+    version = sealed.key_version
     if version and version not in api_keys_with(version).vapid_public_keys:
         message = "no such VAPID key; subscribe with the one from /webpush/vapid-public-key"
         raise invalid(["body", "key_version"], message, "unknown_key_version")

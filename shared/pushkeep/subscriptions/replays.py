@@ -12,9 +12,9 @@ from pushkeep.table.items import Key, is_current, partition, ttl
 PREFIX = "request#"
 
 
-def key(ref: str, request_id: str, seen: SealedSubscription, consent: Consent) -> Key:
+def key(ref: str, request_id: str, sealed: SealedSubscription, consent: Consent) -> Key:
     """The same id on another subscription is another request."""
-    parts = (request_id, seen.browser_id, consent.purpose, consent.community_id)
+    parts = (request_id, sealed.browser_id, consent.purpose, consent.community_id)
     return Key(partition(ref), PREFIX + digest("subscribe", ref, *parts))
 
 

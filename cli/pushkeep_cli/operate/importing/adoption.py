@@ -63,46 +63,48 @@ def _cannot_be_alias(user_id: str) -> bool:
 
 class _Adoption:
     def __init__(self, state: State) -> None:
-        self._person, self._lifecycle = state.participant, state.lifecycle
+        self._person = state.participant
+        self._lifecycle = state.lifecycle
 
     def take(self, row: Row) -> Outcome:
         try:
-            seen = routes.seal(self._person.ref, row.subscription, row.key_version)
+            sealed = routes.seal(self._person.ref, row.subscription, row.key_version)
         except Refusal:
             return Outcome.HOST_NOT_ALLOWED
-        browser, consent = self._lifecycle.browsers.get(seen.browser_id), row.consent
-        if self._has_ended(browser, seen, consent):
+        browser = self._lifecycle.browsers.get(sealed.browser_id)
+        consent = row.consent
+        if self._has_ended(browser, sealed, consent):
             return Outcome.ENDED
         if browser:
-            return self._add_to(browser, seen, consent)
-        if seen.key_version is None and len(api_keys().vapid_public_keys) > 1:
+            return self._add_to(browser, sealed, consent)
+        if sealed.key_version is None and len(api_keys().vapid_public_keys) > 1:
             return Outcome.WHICH_KEY
         # The lifecycle would make room by ending a browser that has really been seen.
         if sum(bool(each.live) for each in self._lifecycle.browsers.values()) >= MAX_LIVE_BROWSERS:
             return Outcome.TOO_MANY
-        self._lifecycle.subscribe(seen, consent, "imported")
+        self._lifecycle.subscribe(sealed, consent, "imported")
         return Outcome.IMPORTED
 
-    def _add_to(self, browser: Browser, seen: SealedSubscription, consent: Consent) -> Outcome:
-        if browser.keys_hash != seen.keys_hash:
+    def _add_to(self, browser: Browser, sealed: SealedSubscription, consent: Consent) -> Outcome:
+        if browser.keys_hash != sealed.keys_hash:
             return Outcome.OTHER_KEYS
         # Once a push has been accepted, the key on record is the right one.
         if any(record.delivery_state == "accepted" for record in browser.live):
-            seen = replace(seen, key_version=None)
+            sealed = replace(sealed, key_version=None)
         record = next((each for each in browser.live if each.is_same_as(consent)), None)
-        if record and seen.key_version in (None, record.key_version):
+        if record and sealed.key_version in (None, record.key_version):
             return Outcome.ALREADY_THERE
         if not record and len(browser.records) >= MAX_RECORDS:
             return Outcome.TOO_MANY
-        self._lifecycle.subscribe(seen, consent, "imported")
+        self._lifecycle.subscribe(sealed, consent, "imported")
         return Outcome.KEY_CORRECTED if record else Outcome.IMPORTED
 
     def _has_ended(
-        self, browser: Browser | None, seen: SealedSubscription, consent: Consent
+        self, browser: Browser | None, sealed: SealedSubscription, consent: Consent
     ) -> bool:
         if browser is None:
-            has_expired = seen.expires_at is not None and seen.expires_at <= self._lifecycle.now
-            return has_expired or seen.browser_id in self._remembered
+            has_expired = sealed.expires_at is not None and sealed.expires_at <= self._lifecycle.now
+            return has_expired or sealed.browser_id in self._remembered
         if not any(record.is_sendable for record in browser.live):
             return True
         if any(record.is_same_as(consent) for record in browser.live):

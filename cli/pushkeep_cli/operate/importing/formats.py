@@ -66,7 +66,8 @@ def _json_lines(file: TextIO) -> Iterator[Entry]:
 def _array(file: TextIO) -> Iterator[Entry]:
     found = ijson.sendable_list()
     parser = ijson.items_coro(found, "item", use_float=True)
-    line, item = 1, 0
+    line = 1
+    item = 0
     try:
         while piece := file.readline(MAX_LINE):
             parser.send(piece.encode())

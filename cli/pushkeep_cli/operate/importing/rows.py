@@ -82,7 +82,8 @@ def parse(fields: list[tuple[str, Any]], default_key_version: str | None) -> Row
         return Row.model_validate(found)
     except ValidationError as error:
         fault = error.errors()[0]
-        column, problem = fault["loc"][-1], fault["msg"].removeprefix("Value error, ")
+        column = fault["loc"][-1]
+        problem = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "missing":
             problem = "missing"
         elif fault["type"] == "string_pattern_mismatch" and column in _IDENTIFIERS:

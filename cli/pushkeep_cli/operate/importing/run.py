@@ -67,13 +67,15 @@ class Imported(Report):
 
 
 def import_file(path: Path, key_version: str | None, *, dry_run: bool) -> Imported:
-    if key_version is not None and key_version not in (known := api_keys().vapid_public_keys):
-        raise CommandError(f"--key-version: the stack has {', '.join(known)}, not {key_version}.")
+    if key_version is not None and key_version not in api_keys().vapid_public_keys:
+        versions = ", ".join(api_keys().vapid_public_keys)
+        raise CommandError(f"--key-version: the stack has {versions}, not {key_version}.")
     # Read through once, so that a broken file is refused before anything is written.
     report = Imported(dry_run=dry_run, rows=sum(1 for _ in entries(path)))
     if not report.rows:
         raise CommandError(f"{path}: there are no rows.")
-    run, remaining = _Run(report, key_version), entries(path)
+    run = _Run(report, key_version)
+    remaining = entries(path)
     with progress_bar() as bar:
         task = bar.add_task("Checking" if dry_run else "Importing", total=report.rows)
         while chunk := list(islice(remaining, CHUNK)):
@@ -100,7 +102,8 @@ class _Run:
                 continue
             self._count(entry, outcome := next(outcomes[row.user_id]))
             if outcome in _IMPORTS:
-                version, by_key = row.key_version, self.report.imported_by_key
+                version = row.key_version
+                by_key = self.report.imported_by_key
                 version = version or api_keys().current_version
                 by_key[version] = by_key.get(version, 0) + 1
 
