@@ -14,7 +14,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 # Otherwise a .venv left half made, as without Debian's python3-venv, would count as done.
 .DELETE_ON_ERROR:
 .PHONY: help dev demo test test-slow test-lifecycle lint format openapi validate build check-wheel lock
-.PHONY: test-artifact build-SharedLayer
+.PHONY: test-artifact test-pacing build-SharedLayer
 
 help:  ## List the targets
 	@awk -F ':.*## ' '/^[a-zA-Z-]+:.*## / {printf "  %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -40,6 +40,9 @@ test-artifact: $(VENV_READY) $(SAM)  ## Build for this machine (Linux), and run 
 test-lifecycle: $(VENV_READY)  ## Run the lifecycle's state machine for longer; SEED=n varies it
 	LIFECYCLE_EXAMPLES=80 LIFECYCLE_STEPS=40 LIFECYCLE_SEED=$(or $(SEED),2) \
 		$(BIN)/pytest -q --hypothesis-show-statistics tests/subscriptions/test_state_machine.py
+
+test-pacing: $(VENV_READY)  ## Broadcast 10,000 mails through an SES that takes 14 a second
+	PACED_MAILS=10000 $(BIN)/pytest -q -s tests/mail/test_pacing.py -k large_broadcast
 
 lint: $(VENV_READY)  ## Check style, types and layers
 	$(BIN)/ruff check .

@@ -101,6 +101,7 @@ Globals:
         DELIVERY_QUEUE_URL: !Ref DeliveryQueue
         BULK_QUEUE_URL: !Ref BulkQueue
         BULK_RETRY_QUEUE_URL: !Ref BulkRetryQueue
+        PACED_QUEUE_URL: !Ref PacedQueue
         CHORE_QUEUE_URL: !Ref ChoreQueue
         API_KEYS_ARN: !Ref ApiKeys
         CLICK_KEYS_ARN: !Ref ClickKeys
@@ -267,6 +268,12 @@ Resources:
       VisibilityTimeout: 720
       RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5}
 
+  PacedQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 720
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5}
+
   ChoreQueue:
     Type: AWS::SQS::Queue
     Properties:
@@ -280,12 +287,14 @@ Resources:
 
   # --- Workers: a Timeout here must stay under LEASE in pushkeep/jobs/leases.py ---
   # Only they know API_URL, for the links in emails: in an API function it would be circular.
+  # They queue their own retries, which attempts and the ttl bound, so Lambda must not cut that loop.
 
   Deliver:
     Type: AWS::Serverless::Function
     Properties:
       Handler: workers.deliver.handler
       Timeout: 120
+      RecursiveLoop: Allow
       Environment:
         Variables: {API_URL: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"}
       Events:
@@ -300,8 +309,9 @@ Resources:
         - !Ref ReadClickKeys
         - !Ref ReadDeliveryKeys
         - !Ref SendMail
+        - !Ref ReadMailQuota
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt DeliveryQueue.Arn}
             # For an SQS event, SAM attaches a policy that can read every queue in the account.
             - {Effect: Deny, Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"], NotResource: !GetAtt DeliveryQueue.Arn}
@@ -311,6 +321,7 @@ Resources:
     Properties:
       Handler: workers.deliver_bulk.handler
       Timeout: 120
+      RecursiveLoop: Allow
       MemorySize: 1024
       Environment:
         Variables: {API_URL: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"}
@@ -331,21 +342,31 @@ Resources:
             MaximumBatchingWindowInSeconds: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig: {MaximumConcurrency: 5}
+        # Mail at its booked time. No batching window, which would bunch it up again.
+        Paced:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt PacedQueue.Arn
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: 5}
       Policies:
         - !Ref ReadApiKeys
         - !Ref ReadClickKeys
         - !Ref ReadDeliveryKeys
         - !Ref SendMail
+        - !Ref ReadMailQuota
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
-            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt BulkQueue.Arn, !GetAtt BulkRetryQueue.Arn]}
-            - {Effect: Deny, Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"], NotResource: [!GetAtt BulkQueue.Arn, !GetAtt BulkRetryQueue.Arn]}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt BulkQueue.Arn, !GetAtt BulkRetryQueue.Arn, !GetAtt PacedQueue.Arn]}
+            - {Effect: Deny, Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"], NotResource: [!GetAtt BulkQueue.Arn, !GetAtt BulkRetryQueue.Arn, !GetAtt PacedQueue.Arn]}
 
   DoChores:
     Type: AWS::Serverless::Function
     Properties:
       Handler: workers.maintenance.handler
       Timeout: 120
+      RecursiveLoop: Allow
       Environment:
         Variables: {API_URL: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"}
       Events:
@@ -362,7 +383,7 @@ Resources:
         - Statement:
             - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${Table.Arn}/index/audience"}
-            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt BulkQueue.Arn}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt BulkQueue.Arn, !GetAtt ChoreQueue.Arn]}
             - {Effect: Deny, Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"], NotResource: !GetAtt ChoreQueue.Arn}
 
   Sweep:
@@ -376,7 +397,7 @@ Resources:
         - Statement:
             - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${Table.Arn}/index/due"}
-            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt DeliveryQueue.Arn, !GetAtt BulkQueue.Arn, !GetAtt BulkRetryQueue.Arn, !GetAtt ChoreQueue.Arn]}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt DeliveryQueue.Arn, !GetAtt BulkQueue.Arn, !GetAtt BulkRetryQueue.Arn, !GetAtt PacedQueue.Arn, !GetAtt ChoreQueue.Arn]}
 
   # --- Inbox ---
 
@@ -460,7 +481,7 @@ Resources:
       Policies:
         - !Ref ReadClickKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
 
   # --- Preferences ---
 
@@ -662,12 +683,13 @@ Resources:
     Properties:
       Handler: broadcasts.create.handler
       Timeout: 29
+      MemorySize: 1769 # a whole CPU, to look up 10,000 recipients in time
       Events:
         Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/admin/broadcasts"}}
       Policies:
         - !Ref ReadApiKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt BulkQueue.Arn, !GetAtt ChoreQueue.Arn]}
 
   GetBroadcast:
@@ -684,11 +706,12 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       Handler: broadcasts.cancel.handler
+      Timeout: 29
       Events:
         Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/admin/broadcasts/{id}"}}
       Policies:
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
 
   GetParticipant:
     Type: AWS::Serverless::Function
@@ -787,6 +810,14 @@ Resources:
             Resource:
               - !Sub "arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:identity/*"
               - !Sub "arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:configuration-set/${MailSettings}"
+
+  ReadMailQuota:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        # The action has no resource to name.
+        Statement: [{Effect: Allow, Action: ["ses:GetAccount"], Resource: "*"}]
 
   RecordMailFeedback:
     Type: AWS::Serverless::Function
@@ -904,6 +935,21 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
+  PacedQueueAge:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A broadcast's mail is missing its time. See PacedQueueAge in docs/runbook.md.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt PacedQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1800
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
   ChoreQueueAge:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -934,6 +980,21 @@ Resources:
       TreatMissingData: breaching
       AlarmActions: [!Ref AlarmTopic]
 
+  DeliveriesAbandoned:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A push or mail was given up. See DeliveriesAbandoned in docs/runbook.md.
+      Namespace: Pushkeep
+      MetricName: DeliveriesAbandoned
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
   KeyMismatches:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -954,7 +1015,7 @@ Resources:
     Properties:
       AlarmDescription: Clicks are being lost. See RejectedClickTokens in docs/runbook.md.
       Namespace: Pushkeep
-      MetricName: ClickTokenRejected
+      MetricName: ClicksLost
       Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
       Statistic: Sum
       Period: 900
@@ -992,14 +1053,17 @@ Resources:
             "title": "Deliveries by outcome and push service", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
               [{"id": "all", "expression": "SEARCH('{Pushkeep,outcome,push_service,service} MetricName=Deliveries service=\"${AWS::StackName}\"', 'Sum')"}]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
-            "title": "Keys and click tokens rejected", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
+            "title": "Deliveries given up; keys and click tokens rejected", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
+              ["Pushkeep", "DeliveriesAbandoned", "service", "${AWS::StackName}"],
               ["Pushkeep", "KeyMismatches", "service", "${AWS::StackName}"],
+              ["Pushkeep", "ClicksLost", "service", "${AWS::StackName}"],
               ["Pushkeep", "ClickTokenRejected", "service", "${AWS::StackName}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Oldest message, seconds", "region": "${AWS::Region}", "stat": "Maximum", "period": 300, "metrics": [
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${DeliveryQueue.QueueName}"],
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${BulkQueue.QueueName}"],
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${BulkRetryQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${PacedQueue.QueueName}"],
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ChoreQueue.QueueName}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Overdue work, seconds", "region": "${AWS::Region}", "stat": "Maximum", "period": 300, "metrics": [

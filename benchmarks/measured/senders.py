@@ -3,7 +3,6 @@
 import asyncio
 import sys
 from collections.abc import Callable
-from concurrent.futures import wait
 from typing import Any, TypedDict
 
 import aiohttp
@@ -11,7 +10,13 @@ import pywebpush
 from py_vapid import Vapid
 
 from benchmarks.measured.protocol import serve
+from pushkeep import clock
+from pushkeep.channels.attempts import Attempt
 from pushkeep.channels.webpush import requests, transport
+from pushkeep.notifications import ids
+from pushkeep.notifications.ids import NotificationId
+from pushkeep.notifications.log import Delivery, Outcome
+from pushkeep.notifications.models import Notification
 from pushkeep.settings import settings
 from pushkeep.subscriptions import hosts
 from pushkeep.subscriptions.routes import Route
@@ -30,14 +35,24 @@ Sender = Callable[[Workload], int]
 
 
 def pushkeep() -> Sender:
-    """The calls that a broadcast page makes between its store calls (broadcasts/pages.py)."""
+    """The calls that a broadcast page makes between its store calls (delivery/dispatch.py)."""
 
     def send(work: Workload) -> int:
-        push, accepted = requests.Push(work["payload"].encode(), work["ttl"]), 0
+        push = requests.Push(work["payload"].encode(), work["ttl"])
+        now = clock.now()
+        # Only what the transport asks of a notification.
+        fields: dict[str, Any] = {"lifetime": work["ttl"], "broadcast": "benchmark"}
+        id = NotificationId(ids.new_position(now), ref="")
+        notification = Notification.model_construct(id=id, **fields)
+        entry = Delivery(outcome=Outcome.RETRYING, at=now)
+        accepted = 0
         for batch in work["batches"]:
-            with transport.together() as post:
-                pending = [post(request(push, each, work["private_key"])) for each in batch]
-            accepted += sum(each.result().status == 201 for each in wait(pending).done)
+            attempts = [
+                Attempt(notification, entry, request(push, each, work["private_key"]))
+                for each in batch
+            ]
+            transport.post_all(attempts)
+            accepted += sum(each.answer.result().status == 201 for each in attempts)
         return accepted
 
     def request(push: requests.Push, subscription: dict[str, Any], key: str) -> requests.Request:

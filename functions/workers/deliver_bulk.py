@@ -6,6 +6,7 @@ from pushkeep import startup
 from pushkeep.broadcasts.pages import deliver_deferred, deliver_page
 from pushkeep.catalog.loading import get_catalog
 from pushkeep.jobs.models import Task
+from pushkeep.jobs.time_limit import LambdaContext
 from pushkeep.jobs.worker import Tasks, run_batch
 from pushkeep.keys.click import click_secrets
 from pushkeep.keys.delivery import check_key_pairs
@@ -16,8 +17,9 @@ TASKS: Tasks = {
     Task.DELIVER_PAGE: deliver_page,
     Task.DELIVER_BULK: deliver_deferred,
     Task.RETRY_BULK: deliver_deferred,
+    Task.DELIVER_PACED: deliver_deferred,
 }
 
 
-def handler(event: dict[str, Any], context: object) -> object:
-    return run_batch(event, TASKS)
+def handler(event: dict[str, Any], context: LambdaContext) -> object:
+    return run_batch(event, context, TASKS)

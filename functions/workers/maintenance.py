@@ -7,7 +7,9 @@ from pushkeep.account import closure
 from pushkeep.broadcasts.fan_out import fan_out
 from pushkeep.catalog.loading import get_catalog
 from pushkeep.channels.email import confirmation
+from pushkeep.delivery.replan import replan
 from pushkeep.jobs.models import Task
+from pushkeep.jobs.time_limit import LambdaContext
 from pushkeep.jobs.worker import Tasks, run_batch
 from pushkeep.subscriptions.store import expire
 
@@ -18,8 +20,9 @@ TASKS: Tasks = {
     Task.ERASE: closure.resume,
     Task.FAN_OUT: fan_out,
     Task.CONFIRM_EMAIL: confirmation.send,
+    Task.REPLAN: replan,
 }
 
 
-def handler(event: dict[str, Any], context: object) -> object:
-    return run_batch(event, TASKS)
+def handler(event: dict[str, Any], context: LambdaContext) -> object:
+    return run_batch(event, context, TASKS)

@@ -29,9 +29,14 @@ def verify(token: str, secrets: Iterable[bytes]) -> dict[str, Any] | None:
         return None
     if not any(hmac.compare_digest(signature, _signature(payload, each)) for each in secrets):
         return None
+    return unverified_claims(token)
+
+
+def unverified_claims(token: str) -> dict[str, Any] | None:
+    """What a token says, which anyone may have written."""
     try:
-        claims = json.loads(decode_base64(payload))
-    except ValueError:
+        claims = json.loads(decode_base64(token.partition(".")[0]))
+    except (ValueError, RecursionError):
         return None
     return claims if isinstance(claims, dict) else None
 

@@ -50,7 +50,7 @@ def test_a_killed_fan_out_gives_each_one_entry_and_one_push(stack):
 
 
 @pytest.mark.slow
-def test_so_it_does_for_a_thousand(stack):
+def test_a_killed_fan_out_gives_each_of_a_thousand_one_entry_and_one_push(stack):
     survive_a_killed_fan_out(stack, 1000)
 
 

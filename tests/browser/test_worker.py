@@ -38,6 +38,17 @@ def test_a_push_shows_once_and_refreshes_open_tabs(tab, desktop, shop, ana):
     expect(tab.page.get_by_role("button", name="Notifications, Unread: 3")).to_be_visible()
 
 
+def test_a_newer_push_replaces_the_one_with_its_tag(tab, desktop, shop, ana):
+    tab.visit(shop.url)
+    tab.push(ana.push_for("Driver is near") | {"tag": "ride"})
+    tab.push(ana.push_for("Receipt"))
+    eventually(lambda: len(desktop.titles()) == 2)
+
+    tab.push(ana.push_for("Ride cancelled") | {"tag": "ride"})
+
+    eventually(lambda: desktop.titles() == ["Receipt", "Ride cancelled"])
+
+
 def test_showing_and_opening_do_not_wait_for_the_api(tab, desktop, shop, ana):
     tab.visit(shop.url)
     push = ana.push_for("Slow API", url="/orders/7")

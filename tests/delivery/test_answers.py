@@ -7,8 +7,9 @@ from itertools import pairwise
 
 import pytest
 
-from pushkeep.channels import answers
-from pushkeep.notifications.models import Delivery
+from pushkeep.channels import retries
+from pushkeep.channels.webpush import responses
+from pushkeep.notifications.log import Delivery
 from pushkeep_cli.local.push.device import Drip, Hang
 from pushkeep_cli.local.push.vendors import ANSWERS, Answer
 
@@ -204,13 +205,13 @@ def test_a_retry_respects_what_the_person_chose_meanwhile(stack, ada, device, se
 def test_retry_after_is_seconds_or_a_date_and_otherwise_the_backoff_holds(header, seconds):
     untried, deadline = Delivery(outcome="retrying", at=NOW), NOW + timedelta(days=28)
 
-    entry = answers.logged(untried, answers.of_push_service(429, header), NOW, deadline, spread=0)
+    entry = retries.entry_after(untried, responses.read(429, header), NOW, deadline, jitter=0)
 
     assert entry.retry_at == (seconds and NOW + timedelta(seconds=seconds))
 
 
 def test_only_404_and_410_ever_stop_a_subscription_and_only_2xx_is_accepted():
-    outcomes = {status: answers.of_push_service(status).outcome for status in range(100, 600)}
+    outcomes = {status: responses.read(status).outcome for status in range(100, 600)}
 
     def having(outcome):
         return [status for status in outcomes if outcomes[status] == outcome]

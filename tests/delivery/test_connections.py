@@ -7,12 +7,15 @@ import socket
 import subprocess
 import sys
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 from benchmarks.services import self_signed
 from tests.broadcasts.crowd import broadcast, crowd, progress
+from tests.mail.mailbox import logged, reader
 from tests.reliability.test_artifact import RUNTIME
 from tests.support.callers import ok
 
@@ -115,6 +118,48 @@ def test_pushes_beyond_the_connection_limit_wait_their_turn_or_time_out(stack):
 
     assert {len(each.pushes) for each in healthy} == {1}
     assert progress(stack, sent) == ("done", {"recipients": len(people), "sent": len(people)})
+
+
+@pytest.mark.slow
+def test_the_wait_for_a_connection_is_no_part_of_the_timeout(stack):
+    people = crowd(stack, 25)
+    devices = [each.device for each in people] + [each.subscribe() for each in people * 19]
+    stack.push_service.loop.set_default_executor(ThreadPoolExecutor(CONNECTIONS_PER_HOST))
+    for device in devices:
+        device.while_in_flight(lambda: time.sleep(2.2))
+    broadcast(stack, people)
+    stack.advance(minutes=1)
+
+    assert [len(device.attempts) for device in devices] == [1] * 500
+    assert stack.metric("Deliveries", outcome="retrying") == 0
+
+
+def test_nothing_is_posted_that_the_end_of_the_invocation_could_cut_short(stack, sender):
+    def leave_it_little_time(call, proceed):
+        call.invocation._deadline = time.monotonic() + 25
+        return proceed()
+
+    person = reader(stack)
+    device = person.subscribe()
+    stack.calls.intercept("Query", function="Deliver", run=leave_it_little_time)
+    sent = sender.send(person)
+    stack.handle(stack.receive())
+    assert (device.attempts, stack.mail) == ([], [])
+    report = sender.report(sent)
+    assert logged(report) == logged(report, "webpush") == ("retrying", "slow_service", 0)
+
+    stack.drain()
+    report = sender.report(sent)
+    assert logged(report) == logged(report, "webpush") == ("accepted", None, 1)
+
+
+def test_importing_a_worker_starts_no_thread(stack):
+    code = "import threading, workers.deliver; assert threading.active_count() == 1"
+    folder = project.ROOT / "functions"
+
+    done = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True)
+
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.slow

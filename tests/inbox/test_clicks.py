@@ -123,6 +123,24 @@ def test_a_malformed_altered_or_foreign_token_is_400_and_counted(stack, ada, sen
     assert [each["clicked_at"] for each in ada.inbox()] == [None, None]
 
 
+def test_only_a_lost_click_on_a_real_push_counts_towards_the_alarm(stack, ada, sender, click):
+    def with_a_lost_secret(payload):
+        return refusal(click(signed(encoded(payload.encode()), "a lost secret")))
+
+    def naming(id):
+        return with_a_lost_secret(json.dumps({"notification_id": id}))
+
+    unsent = sender.deliver(ada)["id"]
+    ada.subscribe()
+    pushed = [sender.deliver(ada)["id"] for _ in range(2)]
+    junk = [naming(id) for id in (unsent, "ntf_" + "0" * 48, "junk", None, [])]
+    assert {*junk, with_a_lost_secret("[" * 20_000)} == {(400, "invalid_token")}
+    assert stack.metric("ClicksLost") == 0
+
+    assert {naming(id) for id in pushed * 6} == {(400, "invalid_token")}
+    assert stack.metric("ClicksLost") == 1
+
+
 def test_a_valid_token_for_nothing_is_404_and_creates_nothing(stack, ada, sender, secret, click):
     expired = sender.send(ada)["id"]
     stack.skip(days=91)

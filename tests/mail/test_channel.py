@@ -58,7 +58,6 @@ def test_without_a_sender_address_the_log_says_so_and_pushes_go_on(stack, sender
 @pytest.mark.parametrize(
     ("failure", "reason"),
     [
-        (("TooManyRequestsException", 429), "throttled"),
         (("InternalFailure", 500), "provider_error"),
         (ReadTimeoutError(endpoint_url="ses"), "timeout"),
         (EndpointConnectionError(endpoint_url="ses"), "network_error"),
@@ -99,7 +98,7 @@ def test_a_push_is_retried_without_repeating_the_mail(stack, sender):
     ("code", "status", "end"),
     [
         ("MessageRejected", 400, ("rejected", "refused", 1)),
-        ("TooManyRequestsException", 429, ("rejected", "retries_exhausted", 6)),
+        ("InternalFailure", 500, ("rejected", "retries_exhausted", 6)),
     ],
 )
 def test_mail_that_ses_never_takes_ends_as_failed(stack, sender, code, status, end):
@@ -109,6 +108,7 @@ def test_mail_that_ses_never_takes_ends_as_failed(stack, sender, code, status, e
 
     report = sender.report(sent)
     assert (report["status"], logged(report)) == ("failed", end)
+    assert stack.metric("DeliveriesAbandoned") == (end[1] == "retries_exhausted")
     assert f"SendEmail: {code}" in json.dumps(stack.logs)
     assert ADDRESS not in json.dumps(stack.logs)
 

@@ -4,7 +4,7 @@ import threading
 
 from pushkeep import aws
 
-READS = {"GetItem", "BatchGetItem", "Query", "GetSecretValue"}
+READS = {"GetItem", "BatchGetItem", "Query", "GetSecretValue", "GetAccount"}
 
 _SERVER_ERROR = {"ResponseMetadata": {"HTTPStatusCode": 500}}
 

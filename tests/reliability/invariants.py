@@ -29,7 +29,7 @@ def nothing_arrived_too_often(stack, copies):
         for device in _devices(stack)
         for push in device.pushes
     )
-    arrivals.update((letter["to"], letter["subject"]) for letter in stack.mail)
+    arrivals.update((mail["to"], mail["subject"]) for mail in stack.mail)
     assert max(arrivals.values(), default=0) <= copies
 
 

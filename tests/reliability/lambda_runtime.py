@@ -17,5 +17,6 @@ importlib.import_module("pushkeep.clock").source = lambda: request["now"]
 
 module, _, name = request["handler"].rpartition(".")
 handler = getattr(importlib.import_module(module), name)
-result = handler(request["event"], SimpleNamespace(**request["context"]))
+context = SimpleNamespace(**request["context"], get_remaining_time_in_millis=lambda: 120_000)
+result = handler(request["event"], context)
 Path(request["result_file"]).write_text(json.dumps(result), encoding="utf-8")

@@ -86,6 +86,8 @@ def needs(service, operation, params):
             # A secret's ARN ends in six random characters.
             secret = re.sub(r"^(arn:.*)-\w{6}$", r"\1", params["SecretId"]).rpartition(":")[2]
             return {Permission(f"{service}:{operation}", arn(service, f"secret:{secret}"))}
+        case "sesv2", "GetAccount":
+            return {Permission("ses:GetAccount", "*")}
         case "sesv2", "SendEmail":
             used = [f"identity/{parseaddr(params['FromEmailAddress'])[1]}"]
             if name := params.get("ConfigurationSetName"):

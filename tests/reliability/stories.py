@@ -6,6 +6,9 @@ a fault in place; then, once all retries have run, it checks the outcome.
 
 from datetime import timedelta
 
+from tests.broadcasts.crowd import broadcast
+from tests.mail.limited_ses import LimitedSes
+from tests.mail.mailbox import reader
 from tests.support.callers import ok
 
 MAIL = "ada@shop.example"
@@ -70,7 +73,7 @@ def deliver(stack):
         if each["record_id"] == gone.record["recordId"]
     }
     assert received(healthy) == received(busy) == {sent["id"]}
-    assert {letter["to"] for letter in stack.mail} == {MAIL}
+    assert {mail["to"] for mail in stack.mail} == {MAIL}
     assert slots_taken(stack) == 1
     sender.deliver(ada, kind="security")
     assert journal(ada).count("route_gone") == 1
@@ -131,6 +134,34 @@ def _broadcast(stack, audience):
     assert slots_taken(stack) == 2
 
 
+def broadcast_later(stack):
+    send_at = (stack.now + timedelta(minutes=10)).isoformat()
+    yield from _broadcast(stack, {"user_ids": ["ada", "bob"], "send_at": send_at})
+
+
+def paced_mail(stack):
+    people = [reader(stack, f"reader{number}@shop.example") for number in range(2)]
+    LimitedSes(stack, per_second=1)
+    broadcast(stack, people)
+    yield
+    yield
+    assert {mail["to"] for mail in stack.mail} == {"reader0@shop.example", "reader1@shop.example"}
+    assert slots_taken(stack) == 2
+
+
+def end_quiet_hours(stack):
+    """Two updates with one collapse key are waiting."""
+    ada, sender = stack.participant(), stack.sender()
+    phone = ada.subscribe()
+    ada.prefer(quiet_hours={"start": "11:00", "end": "20:00"})
+    _, newer = (sender.deliver(ada, collapse_key="score") for _ in range(2))
+    yield
+    ok(persistently(ada.put, "/preferences/me", {"quiet_hours": None, "max_per_day": 3}))
+    yield
+    assert received(phone) == {newer["id"]}
+    assert slots_taken(stack) == 1
+
+
 def close(stack):
     ada, bob, sender = stack.participant(alias="ada"), stack.participant(), stack.sender()
     bob.subscribe()
@@ -158,7 +189,7 @@ def confirm_address(stack):
     yield
     ok(persistently(ada.put, "/preferences/me", {"email": MAIL, "max_per_day": 3}))
     yield
-    assert {letter["to"] for letter in stack.mail} == {MAIL}
+    assert {mail["to"] for mail in stack.mail} == {MAIL}
 
 
 STORIES = [
@@ -169,6 +200,9 @@ STORIES = [
     rotate,
     broadcast_to_list,
     broadcast_to_everyone,
+    broadcast_later,
+    paced_mail,
+    end_quiet_hours,
     close,
     confirm_address,
 ]

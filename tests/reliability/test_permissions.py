@@ -3,6 +3,9 @@
 from datetime import timedelta
 
 import pytest
+from tests.broadcasts.crowd import broadcast
+from tests.mail.limited_ses import LimitedSes
+from tests.mail.mailbox import reader, refuse_mail
 from tests.reliability import deployed, smoke
 from tests.reliability.deployed import arn
 from tests.reliability.roles import POLLING_ACTIONS, Permission, needs, roles
@@ -21,8 +24,12 @@ def test_every_grant_is_used(stack, strict_aws, tally):
         smoke.run,
         forgotten_browsers_are_deleted_in_passing,
         work_is_discarded_after_a_closure,
-        erasure_is_left_to_a_chore,
+        erasure_is_left_to_a_job,
         every_lane_is_swept,
+        mail_is_paced,
+        a_listing_takes_two_turns,
+        a_scheduled_list_is_sent,
+        a_push_is_superseded_and_its_click_lost,
     ):
         stack.reset()
         path(stack)
@@ -72,7 +79,7 @@ def work_is_discarded_after_a_closure(stack):
     assert all("closure" in item for item in stack.items())
 
 
-def erasure_is_left_to_a_chore(stack):
+def erasure_is_left_to_a_job(stack):
     ada, bob, admin = stack.participant(alias="ada"), stack.participant(), stack.admin()
     for person, close in (
         (ada, lambda: ada.delete("/account")),
@@ -99,6 +106,42 @@ def every_lane_is_swept(stack):
     assert len(phone.pushes) == 3
 
 
+def mail_is_paced(stack):
+    people = [reader(stack, f"reader{number}@shop.example") for number in range(2)]
+    LimitedSes(stack, per_second=1)
+    broadcast(stack, people)
+    stack.drain()
+    stack.sweep()
+    stack.advance(minutes=1)
+    stack.set()  # All functions share one cache of the quota here.
+    refuse_mail(stack, "TooManyRequestsException", 429)
+    stack.admin().send(people[0])
+    stack.advance(minutes=1)
+    assert len(stack.mail) == 3
+
+
+def a_listing_takes_two_turns(stack):
+    stack.calls.after("Query", function="DoChores", run=lambda: stack.skip(61))
+    broadcast(stack)
+    stack.drain()
+
+
+def a_scheduled_list_is_sent(stack):
+    broadcast(stack, ["ada"], send_at=(stack.now + timedelta(minutes=5)).isoformat())
+    stack.advance(minutes=6)
+
+
+def a_push_is_superseded_and_its_click_lost(stack):
+    ada = stack.participant(alias="ada")
+    phone = ada.subscribe()
+    for _ in range(2):
+        stack.admin().send(ada, collapse_key="score")
+    stack.drain()
+    (push,) = phone.pushes
+    token = push.json["data"]["click_tracking_token"] + "x"
+    ok(stack.anonymous.post("/notifications/track-click", {"token": token}), 400)
+
+
 def test_only_delivery_can_read_the_key_that_opens_routes():
     secret = arn("secretsmanager", f"secret:{physical_name('DeliveryKeys')}")
     reading = Permission("secretsmanager:GetSecretValue", secret)
@@ -106,9 +149,10 @@ def test_only_delivery_can_read_the_key_that_opens_routes():
     assert readers == {"Deliver", "DeliverBulk"}
 
 
-def test_no_grant_has_a_wildcard_but_for_mail_identities():
+def test_no_grant_has_a_wildcard_but_for_ses():
     grants = {grant for role in roles().values() for grant in role.grants}
-    assert [str(grant) for grant in grants if "*" in str(grant)] == ["ses:SendEmail on identity/*"]
+    wildcards = {str(grant) for grant in grants if "*" in str(grant)}
+    assert wildcards == {"ses:SendEmail on identity/*", "ses:GetAccount on *"}
 
 
 def test_a_worker_can_poll_its_own_queues_and_no_other():

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from pushkeep.signing import sign
 from pushkeep_cli import project
 from pushkeep_cli.local import template
 
@@ -30,8 +31,10 @@ def emitted(stack, ada, sender):
     """The (name, dimensions) of each metric, after a day on which things went wrong."""
     ada.subscribe()
     ada.subscribe().always_answer("key_mismatch")
-    sender.deliver(ada)
-    stack.anonymous.post("/notifications/track-click", {"token": "not.signed"})
+    ada.subscribe().always_answer(503)
+    sent = sender.deliver(ada, ttl=2)
+    token = sign({"notification_id": sent["id"]}, b"a secret that was lost")
+    stack.anonymous.post("/notifications/track-click", {"token": token})
     stack.sweep()
     return {
         (metric["Name"], frozenset(dimensions))
@@ -49,7 +52,7 @@ def test_each_alarm_on_our_own_metric_has_something_to_watch(emitted):
         for alarm in ALARMS.values()
         if alarm["Namespace"] == "Pushkeep"
     }
-    assert len(watched) == 3
+    assert len(watched) == 4
     assert watched <= emitted
 
 

@@ -31,7 +31,7 @@ function installPushkeep({ icon, badge, fallback, ignore } = {}) {
     } else if (push?.data?.notification_id && push.data.click_tracking_token) {
       // The site's own handler would show it a second time.
       event.stopImmediatePropagation();
-      event.waitUntil(show(push.title, push.body, push.data));
+      event.waitUntil(show(push.title, push.body, push.data, push.tag));
     }
   });
 
@@ -77,11 +77,12 @@ function installPushkeep({ icon, badge, fallback, ignore } = {}) {
    * @param {string} title
    * @param {string | undefined} body
    * @param {{url?: string, notification_id?: string}} data
+   * @param {string} [tag] One for a push and its repeats, or for all with one collapse key.
    */
-  async function show(title, body, data) {
-    // A push that arrives twice has one tag, and so shows once.
-    const tag = data.notification_id ?? "pushkeep";
-    const options = { body, icon, badge, tag, data: { pushkeep: data } };
+  async function show(title, body, data, tag = data.notification_id ?? "pushkeep") {
+    // Without renotify, an update would replace the last one in silence.
+    const renotify = tag !== data.notification_id;
+    const options = { body, icon, badge, tag, renotify, data: { pushkeep: data } };
     try {
       await registration.showNotification(title, options);
     } finally {

@@ -26,6 +26,9 @@ from pushkeep_cli.local.network import Server, listen, refusing_foreign_pages
 from pushkeep_cli.local.template import ACCOUNT, REGION, Json
 
 _SEND_EMAIL = "/v2/email/outbound-emails"
+_GET_ACCOUNT = "/v2/email/account"
+# What production access commonly starts with. Broadcasts keep to it; nothing here enforces it.
+_SEND_QUOTA = {"MaxSendRate": 14, "Max24HourSend": 50_000, "SentLast24Hours": 0}
 
 
 class LocalAws:
@@ -111,6 +114,9 @@ class LocalAws:
     def _serve(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         if (environ["REQUEST_METHOD"], environ["PATH_INFO"]) == ("POST", _SEND_EMAIL):
             return self._send_email(Request(environ))(environ, start)
+        if (environ["REQUEST_METHOD"], environ["PATH_INFO"]) == ("GET", _GET_ACCOUNT):
+            account = json.dumps({"SendQuota": _SEND_QUOTA})
+            return Response(account, mimetype="application/json")(environ, start)
         with self.lock:
             response: Iterable[bytes] = self._moto(environ, start)
             return response

@@ -41,6 +41,11 @@ class Poller:
             times = [max(each.visible_at, each.delayed_until) for each in self._queue._messages]
         return min(times) / 1000 if times else None
 
+    def bodies(self) -> set[str]:
+        """Of all its messages, ready or not."""
+        with self._aws.lock:
+            return {each.body for each in self._queue._messages}
+
     def receive(self, count: int | None = None) -> list[Json]:
         """A batch of event records. They stay invisible until `handle` or the timeout."""
         with self._aws.lock:

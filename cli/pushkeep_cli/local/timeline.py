@@ -1,5 +1,6 @@
 """What AWS does as time passes: it works off queues, fires schedules and deletes expired items."""
 
+import json
 import math
 import threading
 import time
@@ -20,6 +21,7 @@ from pushkeep_cli.local.template import ACCOUNT, REGION, Json
 SWEEP_SECONDS = 60
 TTL_LAG_SECONDS = 2 * 24 * 3600
 DUE_INDEX = "due"
+PACED_QUEUE = "PacedQueue"
 # In one jump, work that never ends is swept this often on time, and then ever more rarely.
 PUNCTUAL_SWEEPS = 20
 _INSTANT = 0.002
@@ -100,12 +102,15 @@ class Timeline:
                     self._table.delete_item(item.hash_key, item.range_key)
 
     def _due(self) -> dict[str, float]:
-        """When each item of the due index falls due."""
+        """When each item of the due index needs the sweep."""
+        # Mail falls due every second, and a sweep for each would queue the next minute's anew.
+        on_its_way = self.pollers[PACED_QUEUE].bodies()
         with self._aws.lock:
             attribute = self._table.get_index(DUE_INDEX).schema[1]["AttributeName"]
             return {
                 f"{item.hash_key.value} {item.range_key.value}": millis / 1000
                 for item, millis in self._items_with(attribute)
+                if _message_for(item) not in on_its_way
             }
 
     def _items_with(self, number: str) -> list[tuple[Any, float]]:
@@ -126,6 +131,11 @@ class Timeline:
                     self.sweep()
                     self.delete_expired()
                     self._aws.free_memory()
+
+
+def _message_for(item: Any) -> str:
+    task, _, id = (item.attrs["job"].value if "job" in item.attrs else "").partition(":")
+    return json.dumps({"task": task, "id": id}, separators=(",", ":"))
 
 
 def scheduled_event(now: float) -> Json:

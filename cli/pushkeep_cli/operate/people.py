@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from pushkeep.account import support
 from pushkeep.fields import UserId
-from pushkeep.notifications.models import Delivery
+from pushkeep.notifications.log import Delivery
 from pushkeep.notifications.views import SendView, show_with_deliveries
 from pushkeep.sending import operations
 from pushkeep.sending.requests import Send

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pushkeep.catalog.models import GENERAL
-from pushkeep.notifications.models import Delivery
+from pushkeep.notifications.log import Delivery
 from pushkeep.subscriptions.views import JournalView, RecordView
 
 Cause = Literal[

@@ -15,7 +15,7 @@ from pushkeep.delivery import cap
 from pushkeep.fields import Model
 from pushkeep.keys.api import api_keys_with
 from pushkeep.notifications import store as notifications
-from pushkeep.notifications.models import Delivery
+from pushkeep.notifications.log import Delivery
 from pushkeep.notifications.views import ShownStatus, show_with_deliveries
 from pushkeep.participants.lookup import addressee, inboxes_of
 from pushkeep.participants.models import Participant

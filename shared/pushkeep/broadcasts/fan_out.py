@@ -18,36 +18,40 @@ STEP = 10 * PAGE_SIZE
 def fan_out(id: str) -> None:
     if (claimed := leases.claim(store.listing_key(id))) is None:
         return
-    lease, budget = claimed[0], clock.Budget(BUDGET_SECONDS)
+    lease, _ = claimed
+    budget = clock.Budget(BUDGET_SECONDS)
     with lease.given_back_on_failure():
         broadcast = store.get(id)
-        while broadcast and not budget.spent and not store.is_halted(id):
+        while broadcast and not store.is_halted(id):
             _step(lease, broadcast)
             if broadcast.listing.finished:
                 return
-        # The sweep brings the next turn: Lambda stops a function that keeps queueing itself.
-        goes_on = broadcast is not None and budget.spent
-        writes.try_apply(
-            lease.save(due.at(store.listing_job(id), clock.now()) if goes_on else due.DONE)
-        )
+            if budget.spent:
+                job = store.listing_job(id)
+                writes.try_apply(lease.save(due.at_once(job)))
+                queue.enqueue_best_effort(job)
+                return
+        writes.try_apply(lease.save(due.DONE))
 
 
 def _step(lease: Lease, broadcast: Broadcast) -> None:
     """The pages and the position after them are one write, so nobody is missed or listed twice."""
     before = broadcast.listing
     members = list(islice(participants.audience(before.shard, before.after, STEP), STEP))
-    user_ids = [each.user_id for each in members if broadcast.includes(each.communities)]
-    starts = range(0, len(user_ids), PAGE_SIZE)
-    pages = {before.pages + n: user_ids[at : at + PAGE_SIZE] for n, at in enumerate(starts)}
-    shard, after = (
-        (before.shard, members[-1].ref) if len(members) == STEP else (before.shard + 1, "")
-    )
+    listed = {
+        each.ref: each.user_id
+        for each in members
+        if each.user_id and broadcast.includes(each.communities)
+    }
+    pages = broadcast.paginate(list(listed.values()), list(listed), first_number=before.pages)
+    shard_has_more = len(members) == STEP
+    shard = before.shard if shard_has_more else before.shard + 1
     broadcast.listing = Listing(
         pages=before.pages + len(pages),
         finished=shard >= participants.AUDIENCE_SHARDS,
         shard=shard,
-        after=after,
+        after=members[-1].ref if shard_has_more else "",
     )
-    puts = [store.put_page(broadcast, *page) for page in pages.items()]
+    puts = [store.put_page(broadcast, page) for page in pages]
     writes.apply(store.advance(lease, broadcast.listing), *puts)
-    queue.enqueue_best_effort(*(store.page_job(broadcast, number) for number in pages))
+    queue.enqueue_best_effort(*(store.page_job(broadcast, page.number) for page in pages))

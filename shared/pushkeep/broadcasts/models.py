@@ -11,6 +11,7 @@ from pushkeep.notifications.models import Message
 from pushkeep.participants.store import community_hash
 
 PAGE_SIZE = 100
+CLOSED = ""  # in place of the ref of an account that was closed when it was listed
 
 Audience = Literal["list", "community", "everyone"]
 BroadcastStatus = Literal["running", "done", "cancelled"]
@@ -60,6 +61,20 @@ class Broadcast(Model):
     def includes(self, communities: list[str] | None) -> bool:
         return self.audience != "community" or self._community in (communities or [])
 
+    def paginate(
+        self, user_ids: list[str], refs: list[str], first_number: int = 0
+    ) -> list["RecipientPage"]:
+        return [
+            RecipientPage(
+                broadcast=self.id,
+                nonce=self.nonce,
+                number=number,
+                user_ids=user_ids[start : start + PAGE_SIZE],
+                refs=refs[start : start + PAGE_SIZE],
+            )
+            for number, start in enumerate(range(0, len(user_ids), PAGE_SIZE), first_number)
+        ]
+
     @cached_property
     def _community(self) -> str:
         return community_hash(self.message.community_id or "")
@@ -70,3 +85,5 @@ class RecipientPage(Model):
     nonce: str
     number: int
     user_ids: list[str]
+    refs: list[str] | None = None  # whose each id was; a page from an earlier release lacks them
+    has_markers: bool = False  # whether only those who still have theirs are sent to

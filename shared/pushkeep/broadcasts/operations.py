@@ -4,10 +4,11 @@ import re
 import secrets
 
 from pushkeep import clock, idempotency
-from pushkeep.broadcasts import store
+from pushkeep.broadcasts import recipients, store
 from pushkeep.broadcasts.messages import BroadcastRequest
-from pushkeep.broadcasts.models import PAGE_SIZE, Broadcast, Listing
+from pushkeep.broadcasts.models import Broadcast, Listing
 from pushkeep.catalog.loading import get_catalog
+from pushkeep.channels.email import schedule
 from pushkeep.errors import Code, Refusal, invalid
 from pushkeep.jobs import queue
 from pushkeep.notifications.compose import compose
@@ -24,11 +25,13 @@ def accept(
 ) -> tuple[Broadcast, bool]:
     """The broadcast, and whether this request is the one that made it."""
     try:
-        message, due_at = compose(request, get_catalog()), request.due_at()
+        message = compose(request, get_catalog())
+        due_at = request.due_at()
     except Refusal:
         # Its rule may have left the catalogue since the first request was accepted.
         first = idempotency.earlier_id(client, idempotency_key, request)
-        if first and (earlier := store.get(first)):
+        earlier = store.get(first) if first else None
+        if earlier:
             return earlier, False
         raise
     if len(message.model_dump_json().encode()) > MAX_MESSAGE_BYTES:
@@ -36,25 +39,27 @@ def accept(
         raise invalid(["body"], problem, "too_long")
     new_id = f"brd_{secrets.token_hex(12)}"
     id = idempotency.reserve(client, idempotency_key, request, new_id).id
-    if id != new_id and (earlier := store.get(id)):
+    earlier = store.get(id) if id != new_id else None
+    if earlier:
         return earlier, False
 
-    user_ids = list(dict.fromkeys(request.user_ids or []))
-    pages = [user_ids[start : start + PAGE_SIZE] for start in range(0, len(user_ids), PAGE_SIZE)]
     broadcast = Broadcast(
         id=id,
         nonce=secrets.token_hex(4),
         audience=request.audience,
         message=message,
         created_at=due_at,
-        listing=Listing(pages=len(pages), finished=bool(pages)),
+        listing=Listing(),
     )
-    # Pages first: without their broadcast they are dropped, but it could not do without them.
-    writes.apply_in_bulk(store.put_page(broadcast, *page) for page in enumerate(pages))
-    if not store.create(broadcast) and (winner := get(id)).nonce != broadcast.nonce:
-        store.delete_pages(broadcast)
-        return winner, False
-    jobs = [store.page_job(broadcast, number) for number in range(len(pages))]
+    if request.user_ids:
+        # Pages first: without their broadcast they are dropped, but it could not do without them.
+        broadcast.listing = _store_pages(broadcast, list(dict.fromkeys(request.user_ids)))
+    if not store.create(broadcast):
+        winner = get(id)
+        if winner.nonce != broadcast.nonce:
+            store.delete_pages(broadcast)
+            return winner, False
+    jobs = [store.page_job(broadcast, number) for number in range(broadcast.listing.pages)]
     queue.enqueue_best_effort(*(jobs or [store.listing_job(id)]), at=due_at)
     logger.info("Accepted", extra={"broadcast_id": id})
     return broadcast, True
@@ -74,4 +79,17 @@ def cancel(id: str) -> Broadcast:
     store.halt(id, as_cancelled=broadcast.cancelled)
     if broadcast.created_at > clock.now():
         store.delete_pages(broadcast)  # or its list of people would stay until it is due
+    elif broadcast.counts.recipients:
+        schedule.clear_bulk()
     return broadcast
+
+
+def _store_pages(broadcast: Broadcast, user_ids: list[str]) -> Listing:
+    refs = recipients.refs_of(user_ids)
+    pages = broadcast.paginate(user_ids, refs)
+    if broadcast.created_at > clock.now():
+        recipients.mark(broadcast, refs)
+        for page in pages:
+            page.has_markers = True
+    writes.apply_in_bulk(store.put_page(broadcast, page) for page in pages)
+    return Listing(pages=len(pages), finished=True)

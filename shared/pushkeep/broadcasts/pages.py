@@ -1,131 +1,94 @@
 """Delivering one page of a broadcast. Doing it again adds no entry and sends nothing twice."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from functools import partial
 
-from pushkeep.broadcasts import store
-from pushkeep.broadcasts.circuit_breaker import divert_if_silent
+from pushkeep.broadcasts import recipients, store
 from pushkeep.broadcasts.models import Broadcast, Counts, RecipientPage
+from pushkeep.broadcasts.recipients import Addressee
 from pushkeep.catalog.loading import get_catalog
-from pushkeep.channels.webpush import transport
-from pushkeep.delivery import attempt
-from pushkeep.delivery.attempt import Attempt
-from pushkeep.delivery.channels import always_send
+from pushkeep.delivery import pipeline, reserve
+from pushkeep.delivery.reserve import Reserved
 from pushkeep.jobs import leases
 from pushkeep.keys.api import digest
 from pushkeep.notifications import ids
 from pushkeep.notifications import store as notifications
 from pushkeep.notifications.compose import address
 from pushkeep.notifications.ids import NotificationId
-from pushkeep.notifications.models import Status
-from pushkeep.participants.lookup import addressees
-from pushkeep.participants.models import Participant
 from pushkeep.participants.preferences import Preferences
-from pushkeep.runtime import concurrently
 from pushkeep.table import writes
-from pushkeep.telemetry import logger
+from pushkeep.telemetry import log_failure, logger
 
-Recipient = tuple[str, Participant]  # with the user id that they were listed under
-
-_COUNTED_AS = {None: "skipped", "pending": "deferred", "cancelled": "suppressed"}
+_COUNTED_AS = {"pending": "deferred", "cancelled": "suppressed"}
 
 
 def deliver_page(page_id: str) -> None:
     if (claimed := leases.claim(store.page_key(page_id))) is None:
         return
-    lease, page = claimed[0], RecipientPage.model_validate(claimed[1])
+    lease, item = claimed
+    page = RecipientPage.model_validate(item)
     with lease.given_back_on_failure():
         broadcast = store.get(page.broadcast)
         if broadcast is None or broadcast.cancelled or broadcast.nonce != page.nonce:
             writes.try_apply(lease.delete())
-            return
-        counts = _deliver(broadcast, page)
-        writes.try_apply(lease.delete(), store.count_page(broadcast.id, counts))
-    logger.info("Page done", extra={"broadcast_id": broadcast.id, "counts": dict(counts)})
+        else:
+            counts = _deliver(broadcast, page)
+            writes.try_apply(lease.delete(), store.count_page(broadcast.id, counts))
+            logger.info("Page done", extra={"broadcast_id": broadcast.id, "counts": dict(counts)})
+    if page.has_markers:
+        store.delete_markers(page.broadcast, page.nonce, page.refs or [])
 
 
 def deliver_deferred(id: str) -> None:
-    """A recipient's retry, or their push after quiet hours. Cancelling stops these too."""
-    if (claimed := attempt.claim(id)) is None:
-        return
-    lease, notification = claimed
-    with lease.given_back_on_failure():
-        cancelled = store.is_halted(notification.broadcast or "")
-    # First tries come from the queue of pages. Retries have their own, where waiting is harmless.
-    gate = always_send if notification.deliveries else divert_if_silent
-    if judged := attempt.judge(lease, notification, cancelled=cancelled):
-        judged.carry_out(gate)
+    """Whatever of one recipient's had to wait. Cancelling the broadcast stops that too."""
+    pipeline.deliver(id, is_cancelled=lambda each: store.is_halted(each.broadcast or ""))
 
 
 def _deliver(broadcast: Broadcast, page: RecipientPage) -> Counts:
-    # One entry per person, also for one who is listed under both subject and alias.
-    recipients = {
-        person.ref: (user_id, person)
-        for user_id, person in zip(page.user_ids, addressees(page.user_ids), strict=True)
-        if not person.closure and broadcast.includes(person.communities)
-    }
-    statuses = _serve(broadcast, page, recipients.values())
-    tally = Counter(_COUNTED_AS.get(status, status) for status in statuses)
-    reached = len(statuses) - tally["skipped"]
+    addressees = recipients.of_page(broadcast, page)
+    tally: Counter[str] = Counter()
+    for progress in pipeline.deliver_all(partial(_reserve, broadcast, page, e) for e in addressees):
+        notification = progress.notification
+        if progress.error and notification is None:
+            raise progress.error
+        if notification is None:
+            continue
+        if progress.error:
+            # Once stored, it has a due entry of its own, so the page need not wait for it.
+            log_failure("Left to the sweep", progress.error, notification_id=str(notification.id))
+        tally[_COUNTED_AS.get(notification.status, notification.status)] += 1
+    reached = tally.total()
     return Counts.model_validate(
         {**tally, "recipients": reached, "skipped": len(page.user_ids) - reached}
     )
 
 
-def _serve(
-    broadcast: Broadcast, page: RecipientPage, recipients: Iterable[Recipient]
-) -> list[Status | None]:
-    """Store calls run on threads, and encryption on one. Answers are logged side by side.
+def _reserve(broadcast: Broadcast, page: RecipientPage, addressee: Addressee) -> Reserved | None:
+    """None if another page lists the same person."""
+    catalog = get_catalog()
+    language = (addressee.person.preferences or Preferences()).language(catalog)
+    id = _id_for(broadcast, addressee)
+    notification = address(broadcast.message, id, addressee.user_id, language, catalog)
+    notification.broadcast = broadcast.id
+    notification.page = page.number
 
-    One recipient's failure is raised only once the others' answers are safe.
-    """
-    failures: list[Exception] = []
-
-    def enter(recipient: Recipient) -> Attempt | Status | None:
-        with _set_aside(failures):
-            return _enter(broadcast, page, recipient)
+    reserved = reserve.new(notification)
+    if reserved.notification.page != page.number:
         return None
-
-    entered = concurrently(enter, recipients)
-    attempts = [each for each in entered if isinstance(each, Attempt)]
-    settled = [each for each in entered if not isinstance(each, Attempt)]
-    under_way = []
-    with transport.together() as post:
-        for each in attempts:
-            with _set_aside(failures):
-                each.push(post, divert_if_silent)
-                under_way.append(each)
-    finished = concurrently(Attempt.finish, under_way)
-    if failures:
-        raise failures[0]
-    return [*settled, *finished]
+    if reserved.lease is None and reserved.notification.status == "pending":
+        # An earlier run of this page stored it, and may have died before sending it.
+        return reserve.stored(str(id)) or reserved
+    return reserved
 
 
-@contextmanager
-def _set_aside(failures: list[Exception]) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        failures.append(error)
+def _id_for(broadcast: Broadcast, addressee: Addressee) -> NotificationId:
+    """The same on every run, so that a repeat finds what it has stored."""
 
+    def under(ref: str) -> NotificationId:
+        seed = digest("broadcast", broadcast.id, ref)
+        return NotificationId(ids.new_position(broadcast.created_at, seed), ref)
 
-def _enter(
-    broadcast: Broadcast, page: RecipientPage, recipient: Recipient
-) -> Attempt | Status | None:
-    """A status if an earlier run of this page served them; None if they are skipped."""
-    (user_id, person), catalog = recipient, get_catalog()
-    position = ids.new_position(broadcast.created_at, digest("broadcast", broadcast.id, person.ref))
-    id = NotificationId(position, person.ref)
-    language = (person.preferences or Preferences()).language(catalog)
-    notification = address(broadcast.message, id, user_id, language, catalog)
-    notification.broadcast, notification.page = broadcast.id, page.number
-
-    lease, work = leases.for_new_item(notifications.key(id), attempt.job_for(notification))
-    if earlier := notifications.create(notification, work):
-        if earlier.page != page.number:
-            return None
-        if earlier.status != "pending" or (claimed := attempt.claim(str(id))) is None:
-            return earlier.status
-        lease, notification = claimed
-    return attempt.judge(lease, notification)
+    was_linked_since = addressee.listed_ref != addressee.person.ref
+    if was_linked_since and notifications.get(under(addressee.listed_ref)):
+        return under(addressee.listed_ref)
+    return under(addressee.person.ref)

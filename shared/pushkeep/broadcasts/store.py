@@ -1,15 +1,18 @@
 """A broadcast's items. Each page has a partition of its own, so that no key is hot."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from pushkeep import clock
-from pushkeep.broadcasts.models import Broadcast, Counts, Listing, RecipientPage
+from pushkeep.broadcasts.models import CLOSED, Broadcast, Counts, Listing, RecipientPage
 from pushkeep.jobs import due
 from pushkeep.jobs.leases import Lease
 from pushkeep.jobs.models import Job, Task
 from pushkeep.settings import settings
 from pushkeep.table import reads, writes
-from pushkeep.table.items import Item, Key, is_current, ttl
+from pushkeep.table.items import Item, Key, is_current, partition, ref_of, ttl
+
+MARKER_PREFIX = "listed#"
 
 
 def listing_key(id: str) -> Key:
@@ -30,7 +33,8 @@ def page_job(broadcast: Broadcast, number: int) -> Job:
 
 def create(broadcast: Broadcast) -> bool:
     """Three items, since the large message is written once and the other two again and again."""
-    id, end = broadcast.id, _end(broadcast)
+    id = broadcast.id
+    end = _end(broadcast)
     fixed = {
         name: getattr(broadcast, name) for name in ("nonce", "audience", "message", "created_at")
     }
@@ -65,19 +69,35 @@ def advance(lease: Lease, listing: Listing) -> writes.Write:
     return lease.save({**dict(listing), **(due.DONE if listing.finished else {})})
 
 
-def put_page(broadcast: Broadcast, number: int, user_ids: list[str]) -> writes.Write:
-    page = RecipientPage(
-        broadcast=broadcast.id, nonce=broadcast.nonce, number=number, user_ids=user_ids
-    )
-    job = page_job(broadcast, number)
-    return writes.put(
-        page_key(job.id), {**dict(page), **_when_due(broadcast, job), **_end(broadcast)}
-    )
+def put_page(broadcast: Broadcast, page: RecipientPage) -> writes.Write:
+    job = page_job(broadcast, page.number)
+    attributes = {**page.model_dump(exclude_defaults=True), **_when_due(broadcast, job)}
+    return writes.put(page_key(job.id), {**attributes, **_end(broadcast)})
 
 
 def delete_pages(broadcast: Broadcast) -> None:
-    jobs = [page_job(broadcast, number) for number in range(broadcast.listing.pages)]
-    writes.apply_in_bulk(writes.delete(page_key(job.id)) for job in jobs)
+    """With their recipients' markers."""
+    keys = [page_key(page_job(broadcast, number).id) for number in range(broadcast.listing.pages)]
+    pages = map(RecipientPage.model_validate, reads.get_many(keys).values())
+    refs = [ref for page in pages if page.has_markers for ref in page.refs or []]
+    delete_markers(broadcast.id, broadcast.nonce, refs)
+    writes.apply_in_bulk(map(writes.delete, keys))
+
+
+def put_markers(broadcast: Broadcast, refs: Iterable[str]) -> None:
+    attributes = {"broadcast": broadcast.id, **_end(broadcast)}
+    keys = _marker_keys(broadcast.id, broadcast.nonce, refs)
+    writes.apply_in_bulk(writes.put(key, attributes) for key in keys)
+
+
+def marked(page: RecipientPage) -> list[str]:
+    """The page's refs that still have their marker."""
+    keys = _marker_keys(page.broadcast, page.nonce, page.refs or [])
+    return [ref_of(item) for item in reads.get_many(keys).values()]
+
+
+def delete_markers(id: str, nonce: str, refs: Iterable[str]) -> None:
+    writes.apply_in_bulk(map(writes.delete, _marker_keys(id, nonce, refs)))
 
 
 def count_page(id: str, counts: Counts) -> writes.Write:
@@ -85,6 +105,11 @@ def count_page(id: str, counts: Counts) -> writes.Write:
     added = {**dict(counts), "pages_done": 1}
     change = "ADD " + ", ".join(f"#{name} :{name}" for name in added)
     return writes.update(_key(id, "progress"), change, writes.PRESENT, **added)
+
+
+def _marker_keys(id: str, nonce: str, refs: Iterable[str]) -> list[Key]:
+    sort_key = f"{MARKER_PREFIX}{id}.{nonce}"
+    return [Key(partition(ref), sort_key) for ref in dict.fromkeys(refs) if ref != CLOSED]
 
 
 def _when_due(broadcast: Broadcast, job: Job) -> Item:

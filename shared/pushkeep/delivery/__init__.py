@@ -1,1 +1,1 @@
-"""Getting a stored notification to devices and mailboxes."""
+"""Getting a stored notification out on its channels. pipeline.py has the steps in order."""

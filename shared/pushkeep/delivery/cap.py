@@ -14,7 +14,8 @@ from pushkeep.table import writes
 
 def today(participant: Participant, now: datetime) -> DailyCap | None:
     """A change of time zone can lengthen the day that is being counted, but never cut it short."""
-    cap, zone = participant.cap, (participant.preferences or Preferences()).zone
+    cap = participant.cap
+    zone = (participant.preferences or Preferences()).zone
     return cap if cap and now < max(cap.until, end_of_day(cap.opened_at, zone)) else None
 
 
@@ -24,13 +25,17 @@ def used_today(participant: Participant, now: datetime) -> list[str]:
     return [slot for cap in (today(participant, now), *inherited) if cap for slot in cap.slots]
 
 
-def take_slot(participant: Participant, id: NotificationId) -> bool:
+def take_slot(
+    participant: Participant, id: NotificationId, leave_one_for: NotificationId | None = None
+) -> bool:
     """Whether the notification may go out. Asking twice for one takes one slot."""
-    slot = id.position[-12:]
+    slot = _slot_of(id)
+    promised = [_slot_of(leave_one_for)] if leave_one_for else []
     for _ in writes.tries():
-        preferences, now = participant.preferences or Preferences(), clock.now()
+        now = clock.now()
+        preferences = participant.preferences or Preferences()
         used = used_today(participant, now)
-        free = preferences.daily_limit - len(used)
+        free = preferences.daily_limit - len({*used, *promised})
         if slot in used or free <= 0:
             return slot in used
         if (cap := today(participant, now)) is None:
@@ -47,3 +52,7 @@ def take_slot(participant: Participant, id: NotificationId) -> bool:
         else:
             return True
     raise Unavailable
+
+
+def _slot_of(id: NotificationId) -> str:
+    return id.position[-12:]

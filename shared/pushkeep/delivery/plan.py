@@ -1,148 +1,145 @@
-"""Whom to try now, and why not the others. No I/O."""
+"""Whom to try now, who waits, and why not the others. Each channel is planned alone. No I/O."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
 from pushkeep.catalog.models import Catalog
-from pushkeep.notifications.models import Channel, Delivery, Notification, Outcome, Status
+from pushkeep.channels.retries import MAX_ATTEMPTS
+from pushkeep.channels.targets import Reach, Target
+from pushkeep.notifications.log import Delivery, Outcome, Reason
+from pushkeep.notifications.models import Notification
 from pushkeep.participants.preferences import Preferences
 from pushkeep.preferences.calendar import quiet_until
-from pushkeep.subscriptions.lifecycle import Lifecycle
-from pushkeep.subscriptions.models import Browser, Record
-
-
-class Target(NamedTuple):
-    """A log entry that is to be tried, and for a push, where."""
-
-    entry: Delivery
-    browser: Browser | None = None
-    key_version: str = ""
-
-
-@dataclass
-class Plan:
-    targets: list[Target] = field(default_factory=list)
-    others: list[Delivery] = field(default_factory=list)  # the rest of the log
-    wait_until: datetime | None = None
 
 
 @dataclass(frozen=True)
-class Planner:
+class Situation:
+    """All that a plan depends on, looked up beforehand."""
+
     notification: Notification
     preferences: Preferences
-    lifecycle: Lifecycle
     catalog: Catalog
-    email_obstacle: str | None  # why the address cannot be written to, if it cannot
+    channels: Mapping[str, Reach]
     now: datetime
-
-    def plan(self) -> Plan:
-        notification, preferences = self.notification, self.preferences
-        if self.now >= notification.deliver_by:
-            return self.stop("rejected" if notification.deliveries else "skipped", "expired")
-        hours = None if self.is_mandatory else preferences.quiet_hours
-        if quiet_end := quiet_until(self.now, hours, preferences.zone):
-            if quiet_end >= notification.deliver_by:
-                return self.stop("suppressed", "expired")
-            return Plan(others=notification.deliveries, wait_until=quiet_end)
-        if preferences.refuses(notification.kind, self.catalog):
-            return self.stop("suppressed", "kind_disabled")
-        return self._retries() if notification.deliveries else self._first_tries()
-
-    def stop(self, outcome: Outcome, reason: str) -> Plan:
-        """Nothing more goes out, on any channel."""
-        entries = self.notification.deliveries or list(map(self._untried, self._channels))
-        return Plan(
-            others=[
-                each.settled(outcome, reason, self.now) if each.outcome == "retrying" else each
-                for each in entries
-            ]
-        )
-
-    def over_the_cap(self, plan: Plan) -> Plan:
-        channels = dict.fromkeys(target.entry.channel for target in plan.targets)
-        held = [self._untried(c).settled("suppressed", "rate_limited", self.now) for c in channels]
-        return Plan(others=held + plan.others)
-
-    def needs_slot(self, plan: Plan) -> bool:
-        return bool(plan.targets) and not self.notification.deliveries and not self.is_mandatory
+    claims: int = 1  # how many workers in a row have taken it, this one included
+    is_cancelled: bool = False
+    is_superseded: bool = False
+    is_over_the_cap: bool = False
 
     @property
     def is_mandatory(self) -> bool:
         return self.catalog.is_mandatory(self.notification.kind)
 
-    def _first_tries(self) -> Plan:
-        plan = Plan()
-        for browser in self.lifecycle.browsers.values():
-            if record := self._matching_record(browser):
-                plan.targets.append(_push(self._untried("webpush"), browser, record))
-        if not plan.targets:
-            self._skip(plan, self._untried("webpush"), "no_subscriptions")
-        if self.preferences.channel_email:
-            self._add_email(plan, self._untried("email"))
-        return plan
 
-    def _retries(self) -> Plan:
-        plan, log = Plan(), self.notification.deliveries
-        # Two endpoints can have become one browser since the first attempt.
-        served = [self._browser_of(each) for each in log if each.outcome == "accepted"]
-        for entry in log:
-            if entry.retry_at is None or entry.retry_at > self.now:
-                plan.others.append(entry)
-            elif entry.channel == "email":
-                self._add_email(plan, entry)
-            elif (
-                (browser := self._browser_of(entry))
-                and browser not in served
-                and (record := self._matching_record(browser))
-            ):
-                served.append(browser)
-                plan.targets.append(_push(entry, browser, record))
-            else:
-                self._skip(plan, entry, "subscription_ended")
-        return plan
+class Planned(NamedTuple):
+    entry: Delivery
+    target: Target
 
-    def _matching_record(self, browser: Browser) -> Record | None:
-        """One push per browser, however many of its records match."""
-        community, kind = self.notification.community_id, self.notification.kind
-        matching = (
-            record
-            for record in browser.records
-            if record.is_sendable
-            and self.catalog.covers(record.purpose, kind)
-            and (community is None or record.community_id in (None, community))
-        )
-        return next(matching, None)
 
-    def _browser_of(self, entry: Delivery) -> Browser | None:
-        found = self.lifecycle.find_record(entry.record_id)
-        return self.lifecycle.latest(found[0]) if found else None
+@dataclass
+class Plan:
+    to_try: list[Planned] = field(default_factory=list)
+    untried: list[Delivery] = field(default_factory=list)  # the rest of the log
+    waits: list[datetime] = field(default_factory=list)  # when each waiting channel can go on
 
-    def _add_email(self, plan: Plan, entry: Delivery) -> None:
-        if self.email_obstacle:
-            self._skip(plan, entry, self.email_obstacle)
+
+def plan(situation: Situation) -> Plan:
+    log = situation.notification.deliveries
+    whole = Plan(untried=[entry for entry in log if entry.is_final])
+    for name, reach in situation.channels.items():
+        entries = [entry for entry in log if entry.channel == name]
+        if is_open(name, log) and (entries or not reach.is_off):
+            part = _plan_channel(situation, name, reach, entries)
+            whole.to_try += part.to_try
+            whole.untried += part.untried
+            whole.waits += part.waits
+    return whole
+
+
+def is_open(channel: str, log: list[Delivery]) -> bool:
+    """Whether the channel has yet to start, or has a retry to come."""
+    entries = [entry for entry in log if entry.channel == channel]
+    return not entries or not all(entry.is_final for entry in entries)
+
+
+def needs_slot(situation: Situation, planned: Plan) -> bool:
+    """A notification takes one slot of the daily cap, before its first attempt on any channel."""
+    log = situation.notification.deliveries
+    has_slot = any(entry.attempts or not entry.is_final for entry in log)
+    return bool(planned.to_try) and not has_slot and not situation.is_mandatory
+
+
+def _plan_channel(situation: Situation, name: str, reach: Reach, entries: list[Delivery]) -> Plan:
+    now = situation.now
+    blank = Delivery(channel=name, outcome=Outcome.RETRYING, at=now)
+    retries = [entry for entry in entries if not entry.is_final]
+
+    def stop(outcome: Outcome, reason: Reason) -> Plan:
+        return Plan(untried=[entry.settled(outcome, reason, now) for entry in retries or [blank]])
+
+    if verdict := _reason_to_stop(situation, reach, has_started=bool(entries)):
+        return stop(*verdict)
+
+    start = max(now, reach.not_before or now)
+    hours = None if situation.is_mandatory else situation.preferences.quiet_hours
+    quiet_end = quiet_until(start, hours, situation.preferences.zone)
+    if (quiet_end or start) >= situation.notification.deliver_by:
+        return stop(Outcome.SUPPRESSED if quiet_end else Outcome.SKIPPED, Reason.EXPIRED)
+    if quiet_end or start > now:
+        return Plan(untried=retries, waits=[quiet_end or start])
+
+    if entries:
+        return _plan_retries(reach, entries, now)
+    if reach.reason_if_empty and not reach.targets:
+        return stop(Outcome.SKIPPED, reach.reason_if_empty)
+    return Plan(to_try=[_aimed(blank, target) for target in reach.targets])
+
+
+def _reason_to_stop(
+    situation: Situation, reach: Reach, *, has_started: bool
+) -> tuple[Outcome, Reason] | None:
+    notification = situation.notification
+    if situation.is_cancelled:
+        return Outcome.SUPPRESSED, Reason.CANCELLED
+    if situation.claims > MAX_ATTEMPTS:
+        # So many workers have died on it that it may be the cause, and each may have sent it.
+        return Outcome.REJECTED, Reason.RETRIES_EXHAUSTED
+    if situation.preferences.refuses(notification.kind, situation.catalog):
+        return Outcome.SUPPRESSED, Reason.KIND_DISABLED
+    if notification.deleted_at and not situation.is_mandatory:
+        return Outcome.SKIPPED, Reason.DELETED
+    if notification.read_at and not situation.is_mandatory:
+        return Outcome.SKIPPED, Reason.ALREADY_READ
+    if situation.is_superseded and reach.collapses and (reach.targets or has_started):
+        return Outcome.SKIPPED, Reason.SUPERSEDED
+    if situation.now >= notification.deliver_by:
+        return Outcome.REJECTED if has_started else Outcome.SKIPPED, Reason.EXPIRED
+    if situation.is_over_the_cap and reach.targets:
+        return Outcome.SUPPRESSED, Reason.RATE_LIMITED
+    return None
+
+
+def _plan_retries(reach: Reach, entries: list[Delivery], now: datetime) -> Plan:
+    # Two targets of the first attempt can have become one since, which must get it once.
+    accepted = [entry.record_id for entry in entries if entry.outcome is Outcome.ACCEPTED]
+    unserved = [each for each in reach.targets if not any(map(each.is_logged_as, accepted))]
+    part = Plan()
+    for entry in entries:
+        if entry.retry_at is None:
+            continue
+        target = next((each for each in unserved if each.is_logged_as(entry.record_id)), None)
+        if entry.retry_at > now:
+            part.untried.append(entry)
+            part.waits.append(entry.retry_at)
+        elif target:
+            unserved.remove(target)
+            part.to_try.append(_aimed(entry, target))
         else:
-            plan.targets.append(Target(entry))
-
-    def _skip(self, plan: Plan, entry: Delivery, reason: str) -> None:
-        plan.others.append(entry.settled("skipped", reason, self.now))
-
-    def _untried(self, channel: Channel) -> Delivery:
-        return Delivery(channel=channel, outcome="retrying", at=self.now)
-
-    @property
-    def _channels(self) -> list[Channel]:
-        return ["webpush", "email"] if self.preferences.channel_email else ["webpush"]
+            part.untried.append(entry.settled(Outcome.SKIPPED, reach.reason_if_lost, now))
+    return part
 
 
-def status_of(log: list[Delivery]) -> Status:
-    outcomes = {entry.outcome for entry in log}
-    if "accepted" in outcomes:
-        return "sent"
-    if "retrying" in outcomes or not outcomes:
-        return "pending"
-    return "suppressed" if "suppressed" in outcomes else "failed"
-
-
-def _push(entry: Delivery, browser: Browser, record: Record) -> Target:
-    return Target(entry.model_copy(update={"record_id": record.id}), browser, record.key_version)
+def _aimed(entry: Delivery, target: Target) -> Planned:
+    return Planned(entry.model_copy(update={"record_id": target.record_id}), target)

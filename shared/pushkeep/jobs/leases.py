@@ -10,7 +10,7 @@ from pushkeep import clock
 from pushkeep.jobs import due
 from pushkeep.jobs.models import Job
 from pushkeep.table import writes
-from pushkeep.table.items import Item, Key
+from pushkeep.table.items import Item, Key, key_of
 
 # Longer than any worker's timeout, so that the holder of a lapsed lease is certainly dead.
 LEASE = timedelta(seconds=150)
@@ -44,7 +44,8 @@ class Lease:
 
 def claim(key: Key) -> tuple[Lease, Item] | None:
     """None if the work is done, not yet due, or in another worker's hands."""
-    now, token = clock.now(), _new_token()
+    now = clock.now()
+    token = _new_token()
     try:
         item = writes.apply_and_read(
             writes.update(
@@ -62,6 +63,20 @@ def claim(key: Key) -> tuple[Lease, Item] | None:
     except writes.Unmet:
         return None
     return Lease(key, token, int(item["claims"])), item
+
+
+def make_due(item: Item) -> bool:
+    """Ends the wait of an item's work, for the next sweep. False if a worker has it in hand."""
+    now = clock.now()
+    if "lease" in item:
+        return False
+    if item.get("not_before", 0) <= clock.to_millis(now):
+        return True
+    unchanged = "#not_before = :seen AND attribute_not_exists(#lease)"
+    due_now = {"not_before": now, "due_at": now}
+    return writes.try_apply(
+        writes.assign(key_of(item), due_now, unchanged, seen=item["not_before"])
+    )
 
 
 def for_new_item(key: Key, job: Job) -> tuple[Lease, Item]:

@@ -11,6 +11,7 @@ class Lane(StrEnum):
     DELIVERY = "delivery"
     BULK = "bulk"
     BULK_RETRY = "bulk_retry"
+    PACED = "paced"
     MAINTENANCE = "chore"
 
 
@@ -19,10 +20,12 @@ class Task(StrEnum):
     DELIVER_BULK = "deliver_bulk"
     DELIVER_PAGE = "deliver_page"
     RETRY_BULK = "retry_bulk"
+    DELIVER_PACED = "deliver_paced"
     FAN_OUT = "fan_out"
     EXPIRE = "expire"
     ERASE = "erase"
     CONFIRM_EMAIL = "confirm_email"
+    REPLAN = "replan"
 
 
 _LANES = {
@@ -30,6 +33,7 @@ _LANES = {
     Task.DELIVER_BULK: Lane.BULK,
     Task.DELIVER_PAGE: Lane.BULK,
     Task.RETRY_BULK: Lane.BULK_RETRY,
+    Task.DELIVER_PACED: Lane.PACED,
 }
 
 

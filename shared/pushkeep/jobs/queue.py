@@ -51,5 +51,6 @@ def _url(lane: Lane) -> str:
         Lane.DELIVERY: config.delivery_queue_url,
         Lane.BULK: config.bulk_queue_url,
         Lane.BULK_RETRY: config.bulk_retry_queue_url,
+        Lane.PACED: config.paced_queue_url or config.bulk_retry_queue_url,
         Lane.MAINTENANCE: config.chore_queue_url,
     }[lane]

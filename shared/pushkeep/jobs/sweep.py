@@ -17,8 +17,11 @@ SWEEP_AGAIN_AFTER = {
     Lane.DELIVERY: timedelta(minutes=3),
     Lane.BULK: timedelta(minutes=15),
     Lane.BULK_RETRY: timedelta(minutes=15),
+    Lane.PACED: timedelta(minutes=15),
     Lane.MAINTENANCE: timedelta(minutes=3),
 }
+# These are queued ahead with a delay, so that they run on their second and not in a burst.
+PUNCTUAL_LANES = (Lane.DELIVERY, Lane.PACED)
 
 
 def sweep() -> None:
@@ -31,11 +34,14 @@ def sweep() -> None:
 
 def _sweep_shard(shard: str, budget: clock.Budget) -> float:
     """Gives how late its oldest entry was."""
-    lane, start = Lane(shard.partition("#")[0]), clock.now()
-    # Looking ahead lets a single send leave on its second, not at the next full minute.
-    entries = due.entries(shard, start + queue.SOON if lane is Lane.DELIVERY else start)
-    oldest, queued, unknown = start, 0, 0
-    while not budget.spent and (batch := list(islice(entries, queue.BATCH_SIZE))):
+    lane = Lane(shard.partition("#")[0])
+    start = oldest = clock.now()
+    entries = due.entries(shard, start + queue.SOON if lane in PUNCTUAL_LANES else start)
+    queued = unknown = 0
+    while not budget.spent:
+        batch = list(islice(entries, queue.BATCH_SIZE))
+        if not batch:
+            break
         oldest = min(oldest, batch[0].due_at)
         # After a rollback, unknown work stays due: it rings the alarm, and runs when it can.
         known = [(entry.job, entry) for entry in batch if entry.job]

@@ -28,9 +28,14 @@ def new_position(moment: datetime, seed: str | None = None) -> str:
     return f"{clock.to_millis(moment):012x}{(seed or secrets.token_hex(6))[:12]}"
 
 
+def position_before(moment: datetime) -> str:
+    """Sorts below every position from `moment` on, and above all earlier ones."""
+    return f"{clock.to_millis(moment):012x}"
+
+
 def position_after(moment: datetime) -> str:
     """Sorts above every position up to and including `moment`, and below all later ones."""
-    return f"{clock.to_millis(moment) + 1:012x}"
+    return position_before(moment + clock.MILLISECOND)
 
 
 def time_of(position: str) -> datetime:

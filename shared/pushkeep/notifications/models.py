@@ -1,7 +1,6 @@
 """A notification as stored: the message, what its owner did with it, and how delivery went."""
 
 from datetime import datetime, timedelta
-from typing import Literal
 
 from pydantic import Field
 
@@ -10,28 +9,7 @@ from pushkeep.fields import Model, Severity, Urgency
 from pushkeep.idempotency import Reservation
 from pushkeep.notifications import ids
 from pushkeep.notifications.ids import NotificationId
-
-Status = Literal["pending", "sent", "suppressed", "failed", "cancelled"]
-Channel = Literal["webpush", "email"]
-Outcome = Literal["accepted", "retrying", "rejected", "stale", "suppressed", "skipped"]
-
-
-class Delivery(Model):
-    """One device or address that was tried, or the reason why none was."""
-
-    channel: Channel = "webpush"
-    record_id: str | None = None
-    outcome: Outcome
-    reason: str | None = None
-    provider_status: int | None = None
-    attempts: int = 0
-    at: datetime
-    retry_at: datetime | None = None
-
-    def settled(self, outcome: Outcome, reason: str, now: datetime) -> "Delivery":
-        """The same entry, with no attempt to follow."""
-        final = {"outcome": outcome, "reason": reason, "at": now, "retry_at": None}
-        return self.model_copy(update=final)
+from pushkeep.notifications.log import Delivery, Status
 
 
 class Wording(Model):
@@ -53,6 +31,7 @@ class Envelope(Model):
     lifetime: int  # the send's ttl, in seconds
     urgency: Urgency | None = None
     collapse_key: str | None = None
+    accepted_at: datetime | None = None  # only with a collapse key; see `sequence`
 
 
 class Message(Envelope):
@@ -89,3 +68,8 @@ class Notification(Envelope):
     @property
     def deliver_by(self) -> datetime:
         return self.created_at + timedelta(seconds=self.lifetime)
+
+    @property
+    def sequence(self) -> tuple[datetime, datetime, str]:
+        """Of those with one collapse key, the highest is the newest, also if due together."""
+        return self.created_at, self.accepted_at or self.created_at, self.id.position

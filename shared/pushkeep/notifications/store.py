@@ -1,11 +1,12 @@
 """Notification items, and the two sparse indexes that list them."""
 
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 from pushkeep import clock, idempotency
 from pushkeep.jobs import due
-from pushkeep.notifications.ids import NotificationId, position_after
+from pushkeep.notifications.ids import NotificationId, position_after, position_before
 from pushkeep.notifications.models import Notification
 from pushkeep.settings import settings
 from pushkeep.table import reads, writes
@@ -66,15 +67,24 @@ def listed(ref: str, *, unread: bool, below: str, page_size: int) -> Iterator[No
 
 def latest(ref: str, limit: int) -> Iterator[Notification]:
     """Those that have fallen due, newest first, including the deleted."""
-    items = reads.query(
-        "#pk = :pk AND #sk BETWEEN :bottom AND :top",
-        descending=True,
-        page_size=limit,
-        pk=partition(ref),
-        bottom=PREFIX,
-        top=PREFIX + position_after(clock.now()),
+    return filter(None, map(_if_current, _due_since(ref, clock.EPOCH, page_size=limit)))
+
+
+def with_collapse_key(ref: str, collapse_key: str, since: datetime) -> Iterator[Notification]:
+    """Those that have fallen due since then and were not withdrawn, newest first."""
+    items = _due_since(
+        ref,
+        since,
+        keep="#collapse_key = :key AND #status <> :cancelled",
+        key=collapse_key,
+        cancelled="cancelled",
     )
-    return filter(None, map(_if_current, items))
+    return map(from_item, items)
+
+
+def unfinished(ref: str, since: datetime) -> Iterator[Item]:
+    """The items of those that have fallen due since then, and still have work to do."""
+    return _due_since(ref, since, keep="attribute_exists(#job)")
 
 
 def mark_read(id: NotificationId) -> Notification | None:
@@ -114,6 +124,18 @@ def progress(notification: Notification) -> Item:
     if notification.wording and notification.deliveries:
         attributes |= {"title": notification.title, "body": notification.body, "wording": None}
     return attributes
+
+
+def _due_since(ref: str, since: datetime, **options: Any) -> Iterator[Item]:
+    return reads.query(
+        "#pk = :pk AND #sk BETWEEN :bottom AND :top",
+        descending=True,
+        pk=partition(ref),
+        bottom=PREFIX + position_before(since),
+        # Another host's clock may be ahead of this one's.
+        top=PREFIX + position_after(max(since, clock.now())),
+        **options,
+    )
 
 
 def _update(id: NotificationId, change: str, *when: str, **values: str) -> Notification | None:

@@ -7,7 +7,8 @@ from pydantic import Field
 
 from pushkeep import clock
 from pushkeep.fields import Model, Severity
-from pushkeep.notifications.models import Delivery, Notification, Status
+from pushkeep.notifications.log import Delivery, Status
+from pushkeep.notifications.models import Notification
 
 ShownStatus = Literal[Status, "scheduled"]
 

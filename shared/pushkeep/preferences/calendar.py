@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from pushkeep.participants.preferences import QuietHours
+from pushkeep.participants.preferences import Preferences, QuietHours
 
 MINUTE = timedelta(minutes=1)
 
@@ -17,7 +17,8 @@ def quiet_until(now: datetime, hours: QuietHours | None, zone: ZoneInfo) -> date
     """When the quiet hours that `now` falls in end; None outside them."""
     if hours is None:
         return None
-    start, end = time.fromisoformat(hours.start), time.fromisoformat(hours.end)
+    start = time.fromisoformat(hours.start)
+    end = time.fromisoformat(hours.end)
 
     def is_quiet(moment: datetime) -> bool:
         wall = moment.astimezone(zone).time()
@@ -30,3 +31,10 @@ def quiet_until(now: datetime, hours: QuietHours | None, zone: ZoneInfo) -> date
     while is_quiet(moment):
         moment += MINUTE
     return moment
+
+
+def ends_sooner(old: Preferences, new: Preferences, now: datetime) -> bool:
+    """Whether something may be waiting for longer than the new preferences ask."""
+    old_end = quiet_until(now, old.quiet_hours, old.zone) or now
+    new_end = quiet_until(now, new.quiet_hours, new.zone) or now
+    return new_end < old_end

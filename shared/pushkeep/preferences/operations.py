@@ -8,7 +8,7 @@ from pushkeep.participants import store
 from pushkeep.participants.lookup import addressee, identity_of
 from pushkeep.participants.models import Participant
 from pushkeep.participants.preferences import Preferences
-from pushkeep.preferences import confirmations
+from pushkeep.preferences import confirmations, replans
 from pushkeep.preferences.changes import PreferencesChange
 from pushkeep.table import writes
 
@@ -39,12 +39,16 @@ def _write(
     verified_email: str | None,
     links: list[writes.Write],
 ) -> Preferences:
-    new = participant.preferences = change.applied_to(participant.preferences, get_catalog())
+    old = participant.preferences
+    new = participant.preferences = change.applied_to(old, get_catalog())
     if new.email and verified_email and new.email.lower() == verified_email.lower():
         new.email_proven = True
     wants_mail = bool(change.email or change.channel_email)
     request = confirmations.request(participant) if wants_mail else []
-    writes.apply(store.save(participant), *links, *request)
+    replan = replans.request(participant.ref, old, new)
+    writes.apply(store.save(participant), *links, *request, *replan)
     if request:
         queue.enqueue_best_effort(confirmations.job(participant.ref))
+    if replan:
+        queue.enqueue_best_effort(replans.job(participant.ref))
     return new

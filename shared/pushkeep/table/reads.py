@@ -28,18 +28,22 @@ def get_many(keys: Sequence[Key]) -> dict[Key, Item]:
 def query(
     where: str,
     *,
+    keep: str | None = None,
     index: str | None = None,
     descending: bool = False,
     page_size: int | None = None,
     **values: Any,
 ) -> Iterator[Item]:
-    """Matching items in key order. A page is fetched only when the one before it is used up."""
+    """Matching items in key order. A page is fetched only when the one before it is used up.
+
+    `keep` filters them after they are read, and paid for.
+    """
     request = {
         "TableName": settings().table_name,
         "ScanIndexForward": not descending,
         **({"IndexName": index} if index else {"ConsistentRead": True}),
         **({"Limit": page_size} if page_size else {}),
-        **expressions(values, KeyConditionExpression=where),
+        **expressions(values, KeyConditionExpression=where, FilterExpression=keep),
     }
     while True:
         page = aws.client("dynamodb").query(**request)

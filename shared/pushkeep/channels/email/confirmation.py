@@ -1,9 +1,11 @@
 """Sending the mail that asks an address to confirm."""
 
 from pushkeep import clock, mailboxes
-from pushkeep.channels.answers import BACKOFF
 from pushkeep.channels.email import emails, ses
-from pushkeep.jobs import due, leases
+from pushkeep.channels.email.emails import Email
+from pushkeep.channels.retries import entry_after
+from pushkeep.jobs import due, leases, queue
+from pushkeep.notifications.log import Delivery, Outcome
 from pushkeep.participants import store as participants
 from pushkeep.participants.preferences import Preferences
 from pushkeep.preferences import confirmations
@@ -16,14 +18,24 @@ def send(ref: str) -> None:
     lease, work = claimed
     with lease.given_back_on_failure():
         preferences = participants.get(ref).preferences or Preferences()
-        address = preferences.email or ""
-        # The limits were counted for that address, not for one given since.
-        is_due = mailboxes.fingerprint(address) == work["address"] and not preferences.email_proven
-        allowed = is_due and mailboxes.block_on(address) is None
-        email = emails.confirmation(ref, preferences) if allowed else None
-    attempts = int(work["attempts"])
-    if email and ses.send(email).outcome == "retrying" and attempts < len(BACKOFF):
-        again = due.at(confirmations.job(ref), clock.now() + BACKOFF[attempts])
-        writes.apply_with_retry(lease.save({"attempts": attempts + 1, **again}))
-    else:
+        email = _if_still_wanted(ref, preferences, work["address"])
+    now = clock.now()
+    entry = Delivery(channel="email", outcome=Outcome.RETRYING, attempts=work["attempts"], at=now)
+    if email:
+        answer = ses.send(email, waiting_since=preferences.confirmation_sent_at or now)
+        deadline = clock.from_millis(work["ttl"] * 1000)
+        entry = entry_after(entry, answer, now, deadline, jitter=0)
+    if entry.retry_at is None:
         writes.apply_with_retry(lease.delete())
+        return
+    job = confirmations.job(ref)
+    writes.apply_with_retry(lease.save({"attempts": entry.attempts, **due.at(job, entry.retry_at)}))
+    queue.enqueue_best_effort(job, at=entry.retry_at)
+
+
+def _if_still_wanted(ref: str, preferences: Preferences, fingerprint: str) -> Email | None:
+    address = preferences.email or ""
+    # The limits were counted for that address, not for one given since.
+    if mailboxes.fingerprint(address) != fingerprint or preferences.email_proven:
+        return None
+    return None if mailboxes.block_on(address) else emails.confirmation(ref, preferences)

@@ -1,18 +1,40 @@
 """Handing an email to SES, and what its answer means."""
 
+import math
+from datetime import datetime, timedelta
 from email.utils import formataddr
+from typing import NamedTuple
 
-from botocore.exceptions import ClientError, ConnectTimeoutError, ReadTimeoutError
+from botocore.exceptions import BotoCoreError, ClientError, ConnectTimeoutError, ReadTimeoutError
 
-from pushkeep import aws
-from pushkeep.channels.answers import TIMED_OUT, UNREACHABLE, Answer
+from pushkeep import aws, clock
+from pushkeep.channels.answers import TIMED_OUT, UNREACHABLE, Answer, postponed
 from pushkeep.channels.email.emails import Email
+from pushkeep.errors import Unavailable
+from pushkeep.notifications.log import Outcome, Reason
+from pushkeep.runtime import Remote, per_container
 from pushkeep.settings import settings
 from pushkeep.telemetry import log_failure
 
+TIMEOUT_SECONDS = 6  # to connect and to read, as aws.py sets them
+QUOTA_PAUSE = timedelta(minutes=30)
+SHORTEST_THROTTLE_PAUSE = timedelta(seconds=2)
+LONGEST_THROTTLE_PAUSE = timedelta(minutes=5)
 
-def send(email: Email) -> Answer:
-    """Never raises, so that a failure here cannot repeat the pushes sent beside it."""
+_OVER_A_LIMIT = ("TooManyRequests", "Throttl", "LimitExceeded")
+
+
+class Quota(NamedTuple):
+    per_second: float
+    per_24_hours: float
+    sent_in_24_hours: float
+
+
+def quota() -> Quota:
+    return _remote_quota().get()
+
+
+def send(email: Email, waiting_since: datetime) -> Answer:
     config = settings()
     content: dict[str, object] = {
         "Subject": _utf8(email.subject),
@@ -29,28 +51,51 @@ def send(email: Email) -> Answer:
         )
     except Exception as error:
         log_failure("SES did not take a mail", error)
-        return _meaning(error)
-    return Answer("accepted", status=200)
+        return read_error(error, waiting_since, clock.now())
+    return Answer(Outcome.ACCEPTED, status=200)
+
+
+def read_error(error: Exception, waiting_since: datetime, now: datetime) -> Answer:
+    if isinstance(error, ConnectTimeoutError | ReadTimeoutError):
+        return TIMED_OUT
+    if not isinstance(error, ClientError):
+        return UNREACHABLE
+    status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 400)
+    details = error.response["Error"]
+    if status == 429 or details.get("Code", "").startswith(_OVER_A_LIMIT):
+        # Only the message tells the daily quota from the rate.
+        if "quota" in details.get("Message", "").lower():
+            return postponed(Reason.QUOTA_EXHAUSTED, now + QUOTA_PAUSE, status)
+        # Throttles are not counted, so the pause grows with the wait instead.
+        pause = min(max((now - waiting_since) / 4, SHORTEST_THROTTLE_PAUSE), LONGEST_THROTTLE_PAUSE)
+        return postponed(Reason.THROTTLED, now + pause, status)
+    if status >= 500:
+        return Answer(Outcome.RETRYING, Reason.PROVIDER_ERROR, status)
+    return Answer(Outcome.REJECTED, Reason.REFUSED, status)
+
+
+@per_container
+def _remote_quota() -> Remote[Quota]:
+    return Remote(_fetch_quota, timedelta(minutes=1))
+
+
+def _fetch_quota() -> Quota:
+    try:
+        limits = aws.client("sesv2").get_account()["SendQuota"]
+    except (BotoCoreError, ClientError) as error:
+        raise Unavailable from error
+    daily = limits["Max24HourSend"]
+    return Quota(
+        per_second=limits["MaxSendRate"],
+        per_24_hours=math.inf if daily == -1 else daily,
+        sent_in_24_hours=limits["SentLast24Hours"],
+    )
 
 
 def _from_header(sender: str) -> str:
     """SES wants a display name quoted if it has a comma, and encoded if it is not ASCII."""
     name, _, address = sender.rpartition("<")
     return formataddr((name.strip(' "'), address.strip(" >")))
-
-
-def _meaning(error: Exception) -> Answer:
-    if isinstance(error, ConnectTimeoutError | ReadTimeoutError):
-        return TIMED_OUT
-    if not isinstance(error, ClientError):
-        return UNREACHABLE
-    status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 400)
-    code = error.response["Error"].get("Code", "")
-    if status == 429 or code.startswith(("TooManyRequests", "Throttl")):
-        return Answer("retrying", "throttled", status)
-    if status >= 500:
-        return Answer("retrying", "provider_error", status)
-    return Answer("rejected", "refused", status)
 
 
 def _utf8(text: str) -> dict[str, str]:

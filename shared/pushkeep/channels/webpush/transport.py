@@ -3,9 +3,8 @@
 import asyncio
 import os
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from functools import cache
 
 import certifi
@@ -13,6 +12,8 @@ import pycurl
 
 from pushkeep.channels import answers
 from pushkeep.channels.answers import Answer
+from pushkeep.channels.attempts import Attempt
+from pushkeep.channels.webpush import responses
 from pushkeep.channels.webpush.requests import Request
 from pushkeep.settings import settings
 from pushkeep.subscriptions import hosts
@@ -31,47 +32,55 @@ _OPTIONS = {
     pycurl.USERAGENT: "Pushkeep",
 }
 
-Post = Callable[[Request], Future[Answer]]
-
-_loop = asyncio.SelectorEventLoop()
-threading.Thread(target=_loop.run_forever, name="pushes", daemon=True).start()
+_starting = threading.Lock()
 
 
-@contextmanager
-def together() -> Iterator[Post]:
-    """What is posted in this block leaves at its end: waking the loop for each doubles the CPU.
+class _Pool:
+    """One for each host: libcurl looks up 20 names at a time, so one whose DNS hangs fills it."""
 
-    Each future then ends within the timeout. A network failure is an answer, not an error.
+    def __init__(self) -> None:
+        self.curl = pycurl.AsyncCurlMulti()
+        self.curl.setopt(pycurl.M_MAXCONNECTS, CONNECTIONS_PER_HOST)
+        # Not libcurl's own limit, under which a push's timeout runs while it waits its turn.
+        self.connections = asyncio.Semaphore(CONNECTIONS_PER_HOST)
+
+
+def post_all(attempts: Sequence[Attempt[Request]]) -> None:
+    """Hands them to the event loop together: waking it for each doubles the CPU.
+
+    A network failure is an answer, not an error.
     """
-    timeout, extra_hosts = settings().push_timeout_seconds, settings().extra_push_hosts
-    held: list[tuple[Request, Future[Answer]]] = []
+    config = settings()
+    timeout = config.push_timeout_seconds
 
-    def post(request: Request) -> Future[Answer]:
-        answer: Future[Answer] = Future()
-        held.append((request, answer))
-        return answer
+    async def post(attempt: Attempt[Request]) -> None:
+        url = attempt.request.url
+        pool = _pool(hosts.allowed_by(url, config.extra_push_hosts))
+        async with pool.connections:
+            if attempt.start(hosts.origin(url), timeout):
+                attempt.finish(await _post(pool.curl, attempt.request, timeout))
 
-    async def settle(request: Request, answer: Future[Answer]) -> None:
-        try:
-            pool = _pool(hosts.allowed_by(request.url, extra_hosts))
-            answer.set_result(await _post(pool, request, timeout))
-        except Exception as error:
-            answer.set_exception(error)
+    async def post_each() -> list[BaseException | None]:
+        return await asyncio.gather(*map(post, attempts), return_exceptions=True)
 
-    async def settle_all() -> None:
-        await asyncio.gather(*(settle(*each) for each in held))
-
-    yield post
-    asyncio.run_coroutine_threadsafe(settle_all(), _loop)
+    with _starting:
+        loop = _event_loop()
+    for error in asyncio.run_coroutine_threadsafe(post_each(), loop).result():
+        if error:
+            raise error
 
 
 @cache
-def _pool(allowed_host: str | None) -> pycurl.AsyncCurlMulti:
-    """One each: a pool looks up 20 names at a time, so a host whose DNS hangs would fill it."""
-    pool = pycurl.AsyncCurlMulti()
-    pool.setopt(pycurl.M_MAX_HOST_CONNECTIONS, CONNECTIONS_PER_HOST)
-    pool.setopt(pycurl.M_MAXCONNECTS, CONNECTIONS_PER_HOST)
-    return pool
+def _event_loop() -> asyncio.AbstractEventLoop:
+    """On a thread of its own, so that all of a batch's jobs share the connections."""
+    loop = asyncio.SelectorEventLoop()
+    threading.Thread(target=loop.run_forever, name="pushes", daemon=True).start()
+    return loop
+
+
+@cache
+def _pool(allowed_host: str | None) -> _Pool:
+    return _Pool()
 
 
 async def _post(pool: pycurl.AsyncCurlMulti, request: Request, timeout: float) -> Answer:
@@ -107,7 +116,7 @@ async def _post(pool: pycurl.AsyncCurlMulti, request: Request, timeout: float) -
     if status < 200:
         return failure
     body = bytes(explanation) if status == 400 else b""
-    return answers.of_push_service(status, _retry_after(head), body)
+    return responses.read(status, _retry_after(head), body)
 
 
 def _retry_after(head: list[bytes]) -> str | None:

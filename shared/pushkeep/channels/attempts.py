@@ -1,0 +1,52 @@
+"""One request to one target, from when it is ready until it has an answer."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from pushkeep import clock
+from pushkeep.channels import circuit_breaker
+from pushkeep.channels.answers import TIMED_OUT, Answer, postponed
+from pushkeep.jobs import time_limit
+from pushkeep.notifications.log import Delivery, Reason
+from pushkeep.notifications.models import Notification
+
+R = TypeVar("R")
+
+# Kept back from the invocation, to log the last answers.
+RECORDING_SECONDS = 20
+
+
+@dataclass
+class Attempt(Generic[R]):
+    notification: Notification
+    entry: Delivery  # as the log had it before
+    request: R = field(repr=False)
+    answer: Future[Answer] = field(default_factory=Future)
+    _host: str = ""
+
+    def start(self, host: str, timeout_seconds: float) -> bool:
+        """To be called right before the request. False: it has been postponed; do not make it.
+
+        A request that is cut short may have arrived, and its retry would be a duplicate.
+        """
+        self._host = host
+        now = clock.now()
+        if (
+            time_limit.seconds_left() < timeout_seconds + RECORDING_SECONDS
+            or now >= self.notification.deliver_by
+            or (self._holds_up_pages and circuit_breaker.is_open(host, now))
+        ):
+            self.finish(postponed(Reason.SLOW_SERVICE, now))
+            return False
+        return True
+
+    def finish(self, answer: Answer) -> None:
+        if answer == TIMED_OUT and self._holds_up_pages:
+            circuit_breaker.trip(self._host)
+        self.answer.set_result(answer)
+
+    @property
+    def _holds_up_pages(self) -> bool:
+        """A broadcast's first attempts share the queue of pages. Its retries have their own."""
+        return self.notification.broadcast is not None and not self.notification.deliveries

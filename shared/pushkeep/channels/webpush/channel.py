@@ -1,0 +1,82 @@
+"""Web Push behind the protocol of channels."""
+
+import math
+from collections.abc import Sequence
+
+from cryptography.exceptions import InvalidTag
+
+from pushkeep import clock
+from pushkeep.catalog.loading import get_catalog
+from pushkeep.channels.answers import Answer
+from pushkeep.channels.attempts import Attempt
+from pushkeep.channels.preview import preview
+from pushkeep.channels.targets import Reach, Recipient, Target
+from pushkeep.channels.webpush import payload, requests, transport
+from pushkeep.channels.webpush.requests import Push, Request
+from pushkeep.channels.webpush.targets import browsers_for
+from pushkeep.keys.delivery import delivery_keys, vapid_private_key
+from pushkeep.notifications.log import Outcome, Reason
+from pushkeep.notifications.models import Notification
+from pushkeep.settings import settings
+from pushkeep.subscriptions import hosts, routes
+from pushkeep.subscriptions import store as subscriptions
+from pushkeep.subscriptions.models import Browser, DeliveryState
+from pushkeep.subscriptions.store import State
+
+_DELIVERY_STATES: dict[Outcome, DeliveryState] = {
+    Outcome.ACCEPTED: "accepted",
+    Outcome.REJECTED: "rejected",
+    Outcome.STALE: "stale",
+}
+
+
+class WebPushChannel:
+    name = "webpush"
+
+    def find_targets(self, notification: Notification, recipient: Recipient) -> Reach:
+        targets = browsers_for(notification, recipient.state.lifecycle, get_catalog())
+        return Reach(targets, reason_if_empty=Reason.NO_SUBSCRIPTIONS, collapses=True)
+
+    def prepare(
+        self, notification: Notification, recipient: Recipient, target: Target
+    ) -> Request | Answer:
+        browser: Browser = target.address
+        private_key = vapid_private_key(browser.key_version or "")
+        if private_key is None:
+            return Answer(Outcome.REJECTED, Reason.KEY_RETIRED)
+        try:
+            route = routes.unseal(recipient.ref, browser, delivery_keys().opener)
+        except InvalidTag:
+            return Answer(Outcome.REJECTED, Reason.ROUTE_UNREADABLE)
+        if hosts.push_service(route.endpoint, settings().extra_push_hosts) is None:
+            return Answer(Outcome.REJECTED, Reason.ENDPOINT_NOT_ALLOWED)
+        return requests.request(_push(notification, recipient), route, private_key)
+
+    def send(self, attempts: Sequence[Attempt[Request]]) -> None:
+        transport.post_all(attempts)
+
+    def note_answers(self, recipient: Recipient, answers: Sequence[tuple[Target, Answer]]) -> None:
+        changes = [
+            (target.address.id, target.address.sealed_route, _DELIVERY_STATES[answer.outcome])
+            for target, answer in answers
+            if answer.outcome in _DELIVERY_STATES
+        ]
+
+        def transition(state: State) -> None:
+            for browser_id, sealed_route, delivery_state in changes:
+                state.lifecycle.answered(browser_id, sealed_route, delivery_state)
+
+        if changes:
+            subscriptions.change(recipient.ref, transition, recipient.state)
+
+
+def _push(notification: Notification, recipient: Recipient) -> Push:
+    shown = preview(notification, recipient.language, get_catalog())
+    topic = payload.topic_for(recipient.ref, notification.collapse_key)
+    remaining = (notification.deliver_by - clock.now()).total_seconds()
+    return Push(
+        payload=payload.push_payload(notification, shown, topic),
+        ttl=max(1, math.ceil(remaining)),  # Windows refuses 0
+        urgency=notification.urgency,
+        topic=topic,
+    )

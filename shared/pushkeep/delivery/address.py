@@ -1,0 +1,83 @@
+"""Step 2: looking up the person as they are now, planning, and taking a slot of their cap."""
+
+from dataclasses import dataclass, replace
+
+from pushkeep import clock
+from pushkeep.catalog.loading import get_catalog
+from pushkeep.channels.registry import CHANNELS
+from pushkeep.channels.targets import Recipient
+from pushkeep.delivery import cap
+from pushkeep.delivery.plan import Plan, Situation, is_open, needs_slot, plan
+from pushkeep.jobs.leases import Lease
+from pushkeep.notifications import store
+from pushkeep.notifications.ids import NotificationId
+from pushkeep.notifications.models import Notification
+from pushkeep.participants.lookup import inboxes_of
+from pushkeep.participants.models import Participant
+from pushkeep.participants.preferences import Preferences
+from pushkeep.subscriptions import store as subscriptions
+from pushkeep.subscriptions.store import State
+
+
+@dataclass(frozen=True)
+class Addressed:
+    notification: Notification
+    lease: Lease
+    recipient: Recipient
+    plan: Plan
+
+
+def address(notification: Notification, lease: Lease, *, is_cancelled: bool) -> Addressed | None:
+    """None if the account is closed, in which case the notification is erased."""
+    owner = _owner_of(notification)
+    if owner.participant.closure:
+        store.discard(notification)
+        return None
+    catalog = get_catalog()
+    preferences = owner.participant.preferences or Preferences()
+    recipient = Recipient(owner, preferences, preferences.language(catalog))
+    if wording := notification.wording:
+        notification.title = catalog.resolve(wording.title, recipient.language)
+        notification.body = catalog.resolve(wording.body, recipient.language)
+
+    successor = _successor_of(notification, owner.participant)
+    situation = Situation(
+        notification=notification,
+        preferences=preferences,
+        catalog=catalog,
+        channels={
+            channel.name: channel.find_targets(notification, recipient)
+            for channel in CHANNELS
+            if is_open(channel.name, notification.deliveries)
+        },
+        now=clock.now(),
+        claims=lease.claims,
+        is_cancelled=is_cancelled,
+        is_superseded=successor is not None,
+    )
+    planned = plan(situation)
+    if needs_slot(situation, planned) and not cap.take_slot(
+        owner.participant, notification.id, leave_one_for=successor
+    ):
+        planned = plan(replace(situation, is_over_the_cap=True))
+    return Addressed(notification, lease, recipient, planned)
+
+
+def _owner_of(notification: Notification) -> State:
+    """What was sent to an alias before anyone linked it belongs to the first who did."""
+    state = subscriptions.load(notification.id.ref)
+    claimant = state.participant.claimed_by
+    return subscriptions.load(claimant) if claimant else state
+
+
+def _successor_of(notification: Notification, owner: Participant) -> NotificationId | None:
+    """The newest of the owner's with the same collapse key that is due, unless it is this one."""
+    if notification.collapse_key is None:
+        return None
+    same_key = (
+        each
+        for ref in inboxes_of(owner)
+        for each in store.with_collapse_key(ref, notification.collapse_key, notification.created_at)
+    )
+    newest = max(same_key, key=lambda each: each.sequence, default=notification)
+    return None if newest.id == notification.id else newest.id

@@ -1,0 +1,86 @@
+"""The one path of every notification: reserve, address, dispatch, record.
+
+A send takes it alone, and a broadcast page with a hundred recipients at once: each step is done
+for all of them before the next, so that their requests go out together and are waited for once.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+from pushkeep.delivery import dispatch, reserve
+from pushkeep.delivery.address import Addressed, address
+from pushkeep.delivery.dispatch import Outgoing
+from pushkeep.delivery.record import record
+from pushkeep.delivery.reserve import Reserved
+from pushkeep.notifications.models import Notification
+from pushkeep.runtime import concurrently
+
+Reserve = Callable[[], Reserved | None]
+IsCancelled = Callable[[Notification], bool]
+
+
+@dataclass
+class Progress:
+    """How far one notification has come."""
+
+    notification: Notification | None = None  # None: not reserved, or erased with its account
+    addressed: Addressed | None = None  # None: there is nothing more to do for it now
+    outgoing: list[Outgoing] = field(default_factory=list)
+    error: Exception | None = None
+
+    @contextmanager
+    def failing_alone(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.error = error
+            self.addressed = None
+
+
+def deliver(id: str, is_cancelled: IsCancelled | None = None) -> None:
+    """For a stored notification: a send, or whatever of a send or a broadcast had to wait."""
+    (progress,) = deliver_all([partial(reserve.stored, id)], is_cancelled)
+    if progress.error:
+        raise progress.error
+
+
+def deliver_all(
+    reservations: Iterable[Reserve], is_cancelled: IsCancelled | None = None
+) -> list[Progress]:
+    """An error is kept in its notification's Progress, and holds up no other."""
+    batch = concurrently(partial(_reserve_and_address, is_cancelled=is_cancelled), reservations)
+    for progress in batch:  # Encryption only computes, so threads would slow it down.
+        _prepare(progress)
+    with dispatch.sending([each for progress in batch for each in progress.outgoing]):
+        concurrently(_record, batch)
+    return batch
+
+
+def _reserve_and_address(reservation: Reserve, is_cancelled: IsCancelled | None) -> Progress:
+    progress = Progress()
+    with progress.failing_alone():
+        if (reserved := reservation()) is None:
+            return progress
+        notification = progress.notification = reserved.notification
+        if reserved.lease is None:
+            return progress
+        with reserved.lease.given_back_on_failure():
+            cancelled = is_cancelled is not None and is_cancelled(notification)
+            progress.addressed = address(notification, reserved.lease, is_cancelled=cancelled)
+        if progress.addressed is None:
+            progress.notification = None
+    return progress
+
+
+def _prepare(progress: Progress) -> None:
+    if addressed := progress.addressed:
+        with progress.failing_alone(), addressed.lease.given_back_on_failure():
+            progress.outgoing = dispatch.prepare(addressed)
+
+
+def _record(progress: Progress) -> None:
+    if addressed := progress.addressed:
+        with progress.failing_alone():
+            progress.notification = record(addressed, progress.outgoing)

@@ -1,0 +1,77 @@
+"""Step 4: storing the outcome. Every change to a delivery log is made here."""
+
+import random
+from collections.abc import Sequence
+
+from pushkeep import clock
+from pushkeep.channels.retries import entry_after
+from pushkeep.delivery.address import Addressed
+from pushkeep.delivery.dispatch import Outgoing
+from pushkeep.delivery.reserve import job_for
+from pushkeep.jobs import due, queue
+from pushkeep.notifications import store
+from pushkeep.notifications.log import Delivery, Outcome, Reason, status_of
+from pushkeep.notifications.models import Notification
+from pushkeep.table import writes
+from pushkeep.telemetry import count, log_failure, logger
+
+
+def record(addressed: Addressed, outgoing: Sequence[Outgoing]) -> Notification:
+    """Waits for the answers. Gives the notification as it then stands."""
+    notification = addressed.notification
+    plan = addressed.plan
+    answered = [(each, each.attempt.answer.result()) for each in outgoing]
+    now = clock.now()
+    jitter = random.random()  # One for all, so that their retries share a job.
+    tried = [
+        (each, entry_after(each.attempt.entry, answer, now, notification.deliver_by, jitter))
+        for each, answer in answered
+    ]
+    log = [entry for _, entry in tried] + plan.untried
+    again_at = min([*plan.waits, *(e.retry_at for _, e in tried if e.retry_at)], default=None)
+    status = status_of(log, has_work_left=again_at is not None)
+    updated = notification.model_copy(update={"deliveries": log, "status": status})
+
+    _note_answers(addressed, outgoing)
+    job = job_for(updated, again_at)
+    work = due.at(job, again_at) if again_at else due.DONE
+    # Losing this write means sending twice, so it is worth waiting out a short outage.
+    writes.apply_with_retry(addressed.lease.save({**store.progress(updated), **work}))
+    if again_at:
+        queue.enqueue_best_effort(job, at=again_at)
+
+    changes = [(each.target.provider, entry) for each, entry in tried]
+    changes += [("none", entry) for entry in plan.untried if entry not in notification.deliveries]
+    _report(updated, changes)
+    return updated
+
+
+def _note_answers(addressed: Addressed, outgoing: Sequence[Outgoing]) -> None:
+    for channel in dict.fromkeys(each.channel for each in outgoing):
+        own = [each for each in outgoing if each.channel is channel]
+        answers = [(each.target, each.attempt.answer.result()) for each in own]
+        try:
+            channel.note_answers(addressed.recipient, answers)
+        except Exception as error:
+            # Failing here would send again; the next send gets the same answer and records it.
+            id = str(addressed.notification.id)
+            log_failure("Could not record a delivery state", error, notification_id=id)
+
+
+def _report(notification: Notification, changes: list[tuple[str, Delivery]]) -> None:
+    """`changes` are the log's new or changed entries, each with its provider."""
+    for provider, entry in changes:
+        count("Deliveries", outcome=entry.outcome, push_service=provider)
+    entries = [entry for _, entry in changes]
+    # Once for a notification, so that one person's many browsers cannot ring an alarm.
+    if any(entry.reason is Reason.KEY_MISMATCH for entry in entries):
+        count("KeyMismatches")
+    if any(map(_was_given_up, entries)):
+        count("DeliveriesAbandoned")
+    outcomes = [f"{e.channel} {e.outcome} {e.reason or ''}".strip() for e in entries]
+    logger.info("Attempted", extra={"notification_id": str(notification.id), "outcomes": outcomes})
+
+
+def _was_given_up(entry: Delivery) -> bool:
+    ran_out = entry.reason in (Reason.RETRIES_EXHAUSTED, Reason.EXPIRED)
+    return ran_out and entry.outcome is not Outcome.SUPPRESSED  # which is by the person's choice

@@ -1,0 +1,50 @@
+"""Step 1: taking a notification's lease, so that no other worker sends it too."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from pushkeep.jobs import leases
+from pushkeep.jobs.leases import Lease
+from pushkeep.jobs.models import Job, Task
+from pushkeep.notifications import ids, store
+from pushkeep.notifications.log import Reason
+from pushkeep.notifications.models import Notification
+
+
+@dataclass(frozen=True)
+class Reserved:
+    notification: Notification
+    lease: Lease | None  # None: it is finished, not due yet, or in another worker's hands
+
+
+def stored(id: str) -> Reserved | None:
+    """None if there is nothing to do for it now."""
+    parsed = ids.parse(id)
+    if parsed is None:
+        raise ValueError("not a notification id")
+    if (claimed := leases.claim(store.key(parsed))) is None:
+        return None
+    lease, item = claimed
+    return Reserved(store.from_item(item), lease)
+
+
+def new(notification: Notification) -> Reserved:
+    """Stores it with its lease. If its id is taken, gives the one that has it, unleased."""
+    lease, work = leases.for_new_item(store.key(notification.id), job_for(notification))
+    if earlier := store.create(notification, work):
+        return Reserved(earlier, None)
+    return Reserved(notification, lease)
+
+
+def job_for(notification: Notification, at: datetime | None = None) -> Job:
+    """The job that goes on with it at that time. Its task picks the queue."""
+    waits_for = {entry.reason for entry in notification.deliveries if entry.retry_at == at}
+    if not notification.broadcast:
+        task = Task.DELIVER
+    elif not notification.deliveries:
+        task = Task.DELIVER_BULK
+    elif waits_for & {Reason.PACED, Reason.QUOTA_EXHAUSTED}:
+        task = Task.DELIVER_PACED
+    else:
+        task = Task.RETRY_BULK
+    return Job(task=task, id=str(notification.id))

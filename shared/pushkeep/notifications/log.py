@@ -1,0 +1,100 @@
+"""The delivery log, and the status that follows from it."""
+
+from datetime import datetime
+from enum import StrEnum, auto
+from typing import Literal
+
+from pydantic import Field
+
+from pushkeep.fields import Model
+
+Status = Literal["pending", "sent", "suppressed", "failed", "cancelled"]
+
+
+class Outcome(StrEnum):
+    """How delivery to one browser or address stands. Only `retrying` is not final."""
+
+    ACCEPTED = auto()
+    RETRYING = auto()
+    REJECTED = auto()
+    STALE = auto()
+    SUPPRESSED = auto()
+    SKIPPED = auto()
+
+
+class Reason(StrEnum):
+    """Why the outcome is not `accepted`. Later releases may add reasons."""
+
+    # Why it is tried again, or later
+    THROTTLED = auto()
+    PROVIDER_ERROR = auto()
+    TIMEOUT = auto()
+    NETWORK_ERROR = auto()
+    SLOW_SERVICE = auto()
+    PACED = auto()
+    QUOTA_EXHAUSTED = auto()
+
+    # Why it failed
+    GONE = auto()
+    RETRIES_EXHAUSTED = auto()
+    EXPIRED = auto()
+    KEY_MISMATCH = auto()
+    KEY_RETIRED = auto()
+    TOO_LARGE = auto()
+    REDIRECTED = auto()
+    REFUSED = auto()
+    ENDPOINT_NOT_ALLOWED = auto()
+    ROUTE_UNREADABLE = auto()
+
+    # Why it was not wanted
+    KIND_DISABLED = auto()
+    RATE_LIMITED = auto()
+    CANCELLED = auto()
+    SUPERSEDED = auto()
+    ALREADY_READ = auto()
+    DELETED = auto()
+
+    # Why there was nowhere to send it
+    NO_SUBSCRIPTIONS = auto()
+    SUBSCRIPTION_ENDED = auto()
+    EMAIL_OFF = auto()
+    EMAIL_NOT_CONFIGURED = auto()
+    EMAIL_UNCONFIRMED = auto()
+    EMAIL_BLOCKED = auto()
+
+
+_NO_LONGER_NEEDED = (Reason.SUPERSEDED, Reason.ALREADY_READ, Reason.DELETED)
+
+
+class Delivery(Model):
+    """One device or address that was tried, or the reason why none was."""
+
+    # Any name is stored, so that a new channel needs no change here.
+    channel: str = Field(default="webpush", json_schema_extra={"enum": ["webpush", "email"]})
+    record_id: str | None = None
+    outcome: Outcome
+    reason: Reason | None = None
+    provider_status: int | None = None
+    attempts: int = 0
+    at: datetime
+    retry_at: datetime | None = None
+
+    @property
+    def is_final(self) -> bool:
+        return self.outcome is not Outcome.RETRYING
+
+    def settled(self, outcome: Outcome, reason: Reason, now: datetime) -> "Delivery":
+        """The same entry, with no attempt to follow."""
+        final = {"outcome": outcome, "reason": reason, "at": now, "retry_at": None}
+        return self.model_copy(update=final)
+
+
+def status_of(log: list[Delivery], *, has_work_left: bool) -> Status:
+    outcomes = {entry.outcome for entry in log}
+    if Outcome.ACCEPTED in outcomes:
+        return "sent"
+    if has_work_left:
+        return "pending"
+    if Outcome.SUPPRESSED in outcomes or any(entry.reason in _NO_LONGER_NEEDED for entry in log):
+        return "suppressed"
+    return "failed"

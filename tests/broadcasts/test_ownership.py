@@ -1,0 +1,121 @@
+"""Whom a listed id means is fixed when the broadcast is accepted."""
+
+from datetime import timedelta
+
+import pytest
+from tests.broadcasts.crowd import broadcast, cancel, progress
+from tests.support.callers import ok
+
+from pushkeep.participants.store import ref_for
+from pushkeep.table.items import encode
+
+
+def in_days(stack, days):
+    return (stack.now + timedelta(days=days)).isoformat()
+
+
+def markers(stack):
+    return [item for item in stack.items() if item["sk"].startswith("listed#")]
+
+
+def inbox_sizes(*people):
+    for person in people:
+        person.sign_in()
+    return [len(person.inbox()) for person in people]
+
+
+@pytest.mark.parametrize("days", [0, 1])
+@pytest.mark.parametrize("linked_before", [True, False])
+def test_a_newcomer_to_an_alias_does_not_get_it(stack, days, linked_before):
+    first, newcomer = stack.participant(alias="sam"), stack.participant(alias="sam")
+    device = stack.device()
+    if linked_before:
+        first.subscribe(device)
+    broadcast(stack, ["sam"], send_at=in_days(stack, days))
+    if not linked_before:
+        first.subscribe(device)
+    other = newcomer.subscribe()
+    stack.advance(days=2)
+
+    assert (len(device.pushes), other.attempts) == (1, [])
+    assert inbox_sizes(first, newcomer) == [1, 0]
+    assert markers(stack) == []
+
+
+@pytest.mark.parametrize("was_known", [True, False])
+@pytest.mark.parametrize("comes_back", [True, False])
+def test_one_who_closes_meanwhile_gets_nothing_however_late(stack, ada, bob, was_known, comes_back):
+    if was_known:
+        ada.prefer()
+    sent = broadcast(stack, ["ada", ada.subject, bob], send_at=in_days(stack, 100))
+    ok(ada.delete("/account"))
+    if comes_back:
+        ada.sign_in()
+        ada.prefer()
+    stack.advance(days=101)
+
+    assert inbox_sizes(ada, bob) == [0, 1]
+    assert progress(stack, sent) == ("done", {"recipients": 1, "failed": 1, "skipped": 2})
+
+
+@pytest.mark.parametrize("during_the_request", [True, False])
+def test_nor_does_one_who_closed_just_before(stack, ada, during_the_request):
+    def close():
+        ok(ada.delete("/account"))
+
+    if during_the_request:
+        stack.calls.before("BatchWriteItem", function="CreateBroadcast", run=close)
+    else:
+        close()
+    broadcast(stack, [ada], send_at=in_days(stack, 100))
+
+    assert markers(stack) == []
+    stack.advance(days=101)
+    assert inbox_sizes(ada) == [0]
+
+
+def test_two_names_that_are_linked_meanwhile_get_one(stack, ada):
+    broadcast(stack, ["ada", ada], send_at=in_days(stack, 1))
+    device = ada.subscribe()
+    stack.advance(days=2)
+
+    assert (len(device.pushes), inbox_sizes(ada)) == (1, [1])
+
+
+def test_a_link_between_two_runs_of_a_page_adds_no_entry(stack, ada):
+    broadcast(stack, ["ada"])
+    stack.calls.kill("TransactWriteItems", function="DeliverBulk")
+    stack.drain()
+    ada.subscribe()
+    stack.advance(minutes=20)
+
+    assert inbox_sizes(ada) == [1]
+
+
+def test_cancelling_leaves_no_marker(stack, ada):
+    sent = broadcast(stack, [ada, "bob"], send_at=in_days(stack, 1))
+    assert len(markers(stack)) == 2
+    cancel(stack, sent)
+
+    assert markers(stack) == []
+
+
+@pytest.mark.parametrize("listed", [True, False])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"sk": "state", "audience": "0"},
+        {"sk": "state", "audience": "0", "user_id": "broken", "aliases": "not a list"},
+        {"sk": "state#browser#1", "id": "1"},
+    ],
+)
+def test_one_bad_item_holds_up_nobody_else(stack, ada, damage, listed):
+    device = ada.subscribe()
+    stack.participant("broken").prefer()
+    item = encode({"pk": f"p#{ref_for('broken')}", **damage})
+    stack.client("dynamodb").put_item(TableName=stack.table_name, Item=item)
+
+    sent = broadcast(stack, ["broken", ada] if listed else None)
+    stack.drain()
+
+    assert (progress(stack, sent)[0], len(device.pushes)) == ("done", 1)
