@@ -7,6 +7,7 @@ from typing import get_args
 
 from pydantic import BaseModel
 from tests.account.traces import ADDRESS, bounce, broadcast, in_days, live_a_full_life
+from tests.mail.mailbox import reader
 from tests.support.aws_calls import ALWAYS
 from tests.support.callers import ok
 
@@ -24,6 +25,9 @@ SECTIONS = {
     r"p#\w+ request#\w+": "Opt-in request",
     r"p#\w+ note#\w+": "Notification",
     r"p#\w+ confirmation": "Confirmation mail",
+    r"p#\w+ placeholder#.*": "Placeholder",
+    r"p#\w+ replan": "Change of quiet hours",
+    r"schedule#.*": "Mail schedule",
     r"idempotency#.*": "Idempotency record",
     r"broadcast#.*": "Broadcast",
     r"page#.*": "Broadcast page",
@@ -95,6 +99,9 @@ def test_each_stored_field_is_in_its_section_and_no_other_is(stack, ada, sender)
     live_a_full_life(stack, ada, sender)
     ada.prefer(channel_email=True, email=ADDRESS)
     bounce(stack, ADDRESS)
+    sleeper = reader(stack, "sleeper@shop.example", quiet_hours={"start": "00:00", "end": "23:59"})
+    sleeper.prefer(quiet_hours=None)
+    broadcast(sender, user_ids=[sleeper.subject])
     broadcast(sender, community_id="north")
     later = broadcast(sender, user_ids=["ada"], send_at=in_days(stack, 1))
     ok(sender.delete(f"/admin/broadcasts/{later['id']}"))

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 from tests.broadcasts.crowd import broadcast, cancel, progress
+from tests.identity.reassigned_alias import expire_a_record_after_the_closure_lapses
 from tests.support.callers import ok
 
 from pushkeep.participants.store import ref_for
@@ -14,8 +15,8 @@ def in_days(stack, days):
     return (stack.now + timedelta(days=days)).isoformat()
 
 
-def markers(stack):
-    return [item for item in stack.items() if item["sk"].startswith("listed#")]
+def placeholders(stack):
+    return [item for item in stack.items() if item["sk"].startswith("placeholder#")]
 
 
 def inbox_sizes(*people):
@@ -39,7 +40,7 @@ def test_a_newcomer_to_an_alias_does_not_get_it(stack, days, linked_before):
 
     assert (len(device.pushes), other.attempts) == (1, [])
     assert inbox_sizes(first, newcomer) == [1, 0]
-    assert markers(stack) == []
+    assert placeholders(stack) == []
 
 
 @pytest.mark.parametrize("was_known", [True, False])
@@ -69,7 +70,7 @@ def test_nor_does_one_who_closed_just_before(stack, ada, during_the_request):
         close()
     broadcast(stack, [ada], send_at=in_days(stack, 100))
 
-    assert markers(stack) == []
+    assert placeholders(stack) == []
     stack.advance(days=101)
     assert inbox_sizes(ada) == [0]
 
@@ -92,12 +93,14 @@ def test_a_link_between_two_runs_of_a_page_adds_no_entry(stack, ada):
     assert inbox_sizes(ada) == [1]
 
 
-def test_cancelling_leaves_no_marker(stack, ada):
+def test_a_placeholder_is_exported_and_goes_with_a_cancellation(stack, ada):
     sent = broadcast(stack, [ada, "bob"], send_at=in_days(stack, 1))
-    assert len(markers(stack)) == 2
+    assert len(placeholders(stack)) == 2
+    exported = {"type": "scheduled_broadcast", "data": {"broadcast_id": sent["id"]}}
+    assert ok(ada.get("/account/export"))["items"] == [exported]
     cancel(stack, sent)
 
-    assert markers(stack) == []
+    assert placeholders(stack) == []
 
 
 @pytest.mark.parametrize("listed", [True, False])
@@ -119,3 +122,11 @@ def test_one_bad_item_holds_up_nobody_else(stack, ada, damage, listed):
     stack.drain()
 
     assert (progress(stack, sent)[0], len(device.pushes)) == ("done", 1)
+
+
+def test_an_imported_alias_that_changed_hands_stalls_no_broadcast(stack):
+    first_holder = expire_a_record_after_the_closure_lapses(stack)
+    sent = broadcast(stack)
+    stack.drain()
+
+    assert (progress(stack, sent)[0], inbox_sizes(first_holder)) == ("done", [1])

@@ -86,7 +86,7 @@ def erasure_is_left_to_a_job(stack):
         (bob, lambda: admin.delete(f"/admin/participants/{bob.subject}")),
     ):
         admin.deliver(person, key=person.subject)
-        stack.calls.fail("Query")
+        stack.calls.fail("BatchWriteItem")
         assert ok(close())["status"] == "in_progress"
         stack.drain()
         assert ok(person.get("/account/closure"))["status"] == "complete"

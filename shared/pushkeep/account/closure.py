@@ -49,8 +49,8 @@ def closure_of(user_id: str) -> Closure:
 def resume(ref: str) -> None:
     if claimed := leases.claim(participants.key(ref)):
         lease, item = claimed
-        # If the time runs out, the job stays due, and the sweep queues it again.
-        _erase(lease, participants.from_item(ref, item), clock.Budget(JOB_SECONDS))
+        if not _erase(lease, participants.from_item(ref, item), clock.Budget(JOB_SECONDS)):
+            queue.enqueue_best_effort(_job(ref))
 
 
 def _close(lookup: Lookup) -> Closure:

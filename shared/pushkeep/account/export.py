@@ -29,6 +29,7 @@ ItemType = Literal[
     "record",
     "journal",
     "notification",
+    "scheduled_broadcast",
     "subscribe_request",
     "closure",
 ]
@@ -110,6 +111,8 @@ def _shown(held: store.Held) -> Iterator[ExportItem]:
         return
     if notification := held.notification:
         yield _item("notification", show_with_deliveries(notification))
+    if broadcast_id := held.scheduled_broadcast_id:
+        yield ExportItem(type="scheduled_broadcast", data={"broadcast_id": broadcast_id})
     if record_id := held.replayed_record_id:
         yield ExportItem(type="subscribe_request", data={"record_id": record_id})
     for entry in held.journal:

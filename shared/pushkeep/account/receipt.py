@@ -58,7 +58,7 @@ def receipt(closure: Closure) -> Receipt:
         "queues": (last_write + QUEUE_RETENTION, "Ids of work that will now be dropped."),
         "broadcast_lists": (
             closure.at + FURTHEST_AHEAD,
-            "The user id, if a broadcast that has not gone out lists it.",
+            "The user id, if a broadcast that has not gone out lists it. It will be skipped.",
         ),
         "push_service_queue": (
             closure.at + timedelta(seconds=MAX_TTL),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pushkeep import clock
+from pushkeep.notifications import placeholders
 from pushkeep.notifications import store as notifications
 from pushkeep.notifications.models import Notification
 from pushkeep.participants import store as participants
@@ -37,6 +38,10 @@ class Held(NamedTuple):
     @property
     def journal(self) -> list[JournalEntry]:
         return journal.entries_of(self.item) if self.key.sk.startswith(journal.PREFIX) else []
+
+    @property
+    def scheduled_broadcast_id(self) -> str | None:
+        return placeholders.broadcast_of(self.item)
 
     @property
     def replayed_record_id(self) -> str | None:

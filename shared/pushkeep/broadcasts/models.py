@@ -86,4 +86,9 @@ class RecipientPage(Model):
     number: int
     user_ids: list[str]
     refs: list[str] | None = None  # whose each id was; a page from an earlier release lacks them
-    has_markers: bool = False  # whether only those who still have theirs are sent to
+    has_placeholders: bool = False
+
+    @property
+    def with_placeholders(self) -> list[str]:
+        """The refs that were given one. Only those who still have theirs are sent to."""
+        return [ref for ref in self.refs or [] if self.has_placeholders and ref != CLOSED]

@@ -88,8 +88,8 @@ def _store_pages(broadcast: Broadcast, user_ids: list[str]) -> Listing:
     refs = recipients.refs_of(user_ids)
     pages = broadcast.paginate(user_ids, refs)
     if broadcast.created_at > clock.now():
-        recipients.mark(broadcast, refs)
         for page in pages:
-            page.has_markers = True
+            page.has_placeholders = True
+        recipients.hold_places(broadcast, pages)
     writes.apply_in_bulk(store.put_page(broadcast, page) for page in pages)
     return Listing(pages=len(pages), finished=True)

@@ -11,7 +11,7 @@ from pushkeep.delivery import pipeline, reserve
 from pushkeep.delivery.reserve import Reserved
 from pushkeep.jobs import leases
 from pushkeep.keys.api import digest
-from pushkeep.notifications import ids
+from pushkeep.notifications import ids, placeholders
 from pushkeep.notifications import store as notifications
 from pushkeep.notifications.compose import address
 from pushkeep.notifications.ids import NotificationId
@@ -35,8 +35,7 @@ def deliver_page(page_id: str) -> None:
             counts = _deliver(broadcast, page)
             writes.try_apply(lease.delete(), store.count_page(broadcast.id, counts))
             logger.info("Page done", extra={"broadcast_id": broadcast.id, "counts": dict(counts)})
-    if page.has_markers:
-        store.delete_markers(page.broadcast, page.nonce, page.refs or [])
+    placeholders.delete(page.broadcast, page.nonce, page.with_placeholders)
 
 
 def deliver_deferred(id: str) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pushkeep.broadcasts import store
 from pushkeep.broadcasts.models import CLOSED, Broadcast, RecipientPage
+from pushkeep.notifications import placeholders
 from pushkeep.participants import store as participants
 from pushkeep.participants.models import Participant
 
@@ -23,23 +24,23 @@ def refs_of(user_ids: Sequence[str]) -> list[str]:
     return [owners.get(ref, ref) for ref in refs]
 
 
-def mark(broadcast: Broadcast, refs: Sequence[str]) -> None:
-    """Leaves an item with each recipient of a scheduled list, which their closure erases.
-
-    A closure itself is forgotten after a month, and a broadcast can be due a year from now.
-    """
-    open_refs = list({ref for ref in refs if ref != CLOSED})
-    store.put_markers(broadcast, open_refs)
-    # A closure that got in between may have missed its marker.
-    closed = [ref for ref, each in participants.get_readable(*open_refs).items() if each.closure]
-    store.delete_markers(broadcast.id, broadcast.nonce, closed)
+def hold_places(broadcast: Broadcast, pages: Sequence[RecipientPage]) -> None:
+    refs = {ref for page in pages for ref in page.with_placeholders}
+    placeholders.put(broadcast.id, broadcast.nonce, refs, store.kept_until(broadcast))
+    # A closure that got in between may have missed its placeholder.
+    closed = [ref for ref, each in participants.get_readable(*refs).items() if each.closure]
+    placeholders.delete(broadcast.id, broadcast.nonce, closed)
 
 
 def of_page(broadcast: Broadcast, page: RecipientPage) -> list[Addressee]:
     """One for each person, also for one who is listed under both subject and alias."""
     refs = page.refs or refs_of(page.user_ids)
-    listed = {ref: user_id for ref, user_id in zip(refs, page.user_ids, strict=True) if ref}
-    holders = participants.get_readable(*(store.marked(page) if page.has_markers else listed))
+    listed = dict(zip(refs, page.user_ids, strict=True))
+    if page.has_placeholders:
+        wanted = placeholders.remaining(page.broadcast, page.nonce, page.with_placeholders)
+    else:
+        wanted = [ref for ref in listed if ref != CLOSED]
+    holders = participants.get_readable(*wanted)
     claimants = participants.get_readable(
         *{each.claimed_by for each in holders.values() if each.claimed_by}
     )

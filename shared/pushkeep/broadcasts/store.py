@@ -1,18 +1,16 @@
 """A broadcast's items. Each page has a partition of its own, so that no key is hot."""
 
-from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from pushkeep import clock
-from pushkeep.broadcasts.models import CLOSED, Broadcast, Counts, Listing, RecipientPage
+from pushkeep.broadcasts.models import Broadcast, Counts, Listing, RecipientPage
 from pushkeep.jobs import due
 from pushkeep.jobs.leases import Lease
 from pushkeep.jobs.models import Job, Task
+from pushkeep.notifications import placeholders
 from pushkeep.settings import settings
 from pushkeep.table import reads, writes
-from pushkeep.table.items import Item, Key, is_current, partition, ref_of, ttl
-
-MARKER_PREFIX = "listed#"
+from pushkeep.table.items import Item, Key, is_current, ttl
 
 
 def listing_key(id: str) -> Key:
@@ -76,28 +74,12 @@ def put_page(broadcast: Broadcast, page: RecipientPage) -> writes.Write:
 
 
 def delete_pages(broadcast: Broadcast) -> None:
-    """With their recipients' markers."""
+    """With their recipients' placeholders."""
     keys = [page_key(page_job(broadcast, number).id) for number in range(broadcast.listing.pages)]
     pages = map(RecipientPage.model_validate, reads.get_many(keys).values())
-    refs = [ref for page in pages if page.has_markers for ref in page.refs or []]
-    delete_markers(broadcast.id, broadcast.nonce, refs)
+    refs = [ref for page in pages for ref in page.with_placeholders]
+    placeholders.delete(broadcast.id, broadcast.nonce, refs)
     writes.apply_in_bulk(map(writes.delete, keys))
-
-
-def put_markers(broadcast: Broadcast, refs: Iterable[str]) -> None:
-    attributes = {"broadcast": broadcast.id, **_end(broadcast)}
-    keys = _marker_keys(broadcast.id, broadcast.nonce, refs)
-    writes.apply_in_bulk(writes.put(key, attributes) for key in keys)
-
-
-def marked(page: RecipientPage) -> list[str]:
-    """The page's refs that still have their marker."""
-    keys = _marker_keys(page.broadcast, page.nonce, page.refs or [])
-    return [ref_of(item) for item in reads.get_many(keys).values()]
-
-
-def delete_markers(id: str, nonce: str, refs: Iterable[str]) -> None:
-    writes.apply_in_bulk(map(writes.delete, _marker_keys(id, nonce, refs)))
 
 
 def count_page(id: str, counts: Counts) -> writes.Write:
@@ -107,9 +89,8 @@ def count_page(id: str, counts: Counts) -> writes.Write:
     return writes.update(_key(id, "progress"), change, writes.PRESENT, **added)
 
 
-def _marker_keys(id: str, nonce: str, refs: Iterable[str]) -> list[Key]:
-    sort_key = f"{MARKER_PREFIX}{id}.{nonce}"
-    return [Key(partition(ref), sort_key) for ref in dict.fromkeys(refs) if ref != CLOSED]
+def kept_until(broadcast: Broadcast) -> datetime:
+    return broadcast.created_at + timedelta(days=settings().notification_days)
 
 
 def _when_due(broadcast: Broadcast, job: Job) -> Item:
@@ -119,7 +100,7 @@ def _when_due(broadcast: Broadcast, job: Job) -> Item:
 
 
 def _end(broadcast: Broadcast) -> Item:
-    return {"ttl": ttl(broadcast.created_at + timedelta(days=settings().notification_days))}
+    return {"ttl": ttl(kept_until(broadcast))}
 
 
 def _key(id: str, part: str) -> Key:

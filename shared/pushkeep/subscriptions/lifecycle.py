@@ -8,10 +8,10 @@ from pushkeep.subscriptions.models import (
     Browser,
     Consent,
     DeliveryState,
+    EndReason,
     JournalEntry,
     NextAction,
     Permission,
-    Reason,
     Record,
     SealedSubscription,
     Successor,
@@ -92,7 +92,7 @@ class Lifecycle:
         return browser, record
 
     def end(
-        self, browser: Browser, reason: Reason, records: Iterable[Record] | None = None
+        self, browser: Browser, reason: EndReason, records: Iterable[Record] | None = None
     ) -> None:
         """End the given records, or all of the browser's."""
         for record in browser.live if records is None else records:

@@ -12,7 +12,7 @@ from pushkeep.subscriptions.hosts import PushService
 Permission = Literal["default", "denied", "granted"]
 SubscriptionState = Literal["none", "active", "rotating", "unsubscribed", "expired"]
 DeliveryState = Literal["unknown", "accepted", "rejected", "stale"]
-Reason = Literal[
+EndReason = Literal[
     "unsubscribed",
     "logout",
     "permission_denied",
@@ -33,7 +33,7 @@ Action = Literal[
     "delivery_accepted",
     "delivery_rejected",
     "route_gone",
-    Reason,
+    EndReason,
 ]
 
 
@@ -58,7 +58,7 @@ class Record(Consent):
     created_at: datetime
     last_reconciled_at: datetime
     retention_until: datetime
-    reason: Reason | None = None
+    reason: EndReason | None = None
     rotated_from: str | None = None
 
     @property

@@ -12,10 +12,10 @@ from pushkeep.subscriptions.models import (
     Action,
     Browser,
     DeliveryState,
+    EndReason,
     JournalEntry,
     NextAction,
     Permission,
-    Reason,
     Record,
     SubscriptionState,
 )
@@ -40,7 +40,7 @@ class RecordView(Model):
     last_reconciled_at: datetime
     retention_until: datetime
     next_action: NextAction
-    reason: Reason | None
+    reason: EndReason | None
     rotated_from: str | None
 
 
