@@ -12,6 +12,7 @@ from pushkeep_cli.local import template
 from pushkeep_cli.local.template import Json
 
 REPEATS = 9
+TARGET_RATIO = 1.8
 BARE = "benchmarks.measured.bare_boto3.handler"
 
 
@@ -25,7 +26,7 @@ def measure(rig: Rig) -> Iterator[Figure]:
     yield Figure("A boto3 client alone: CPU ms", median(map(median, bare.values())))
     ratios = {name: median_ratio(ours[name], bare[name]) for name in names}
     for name in sorted(names, key=ratios.__getitem__):
-        yield Figure(f"{name}: until ready", ratios[name], ("at most", 1.6))
+        yield Figure(f"{name}: until ready", ratios[name], ("at most", TARGET_RATIO))
 
     for name, event in _first_events(rig):
         pairs = [

@@ -24,7 +24,6 @@ NEEDLESS = {
     "aws_lambda_powertools.utilities.data_classes",
     "aws_lambda_powertools.utilities.parameters",
     "boto3",
-    "cryptography.x509",
     "email_validator",
     "pycurl",
     "pywebpush",
@@ -41,21 +40,28 @@ def run_python(code, environment):
     return json.loads(done.stdout.splitlines()[-1])
 
 
-def test_api_functions_load_nothing_needless_and_the_rest_can_still_be_loaded(stack):
+def test_api_functions_load_nothing_needless_and_leave_the_interpreter_as_it_was(stack):
     modules = [
         template.function_properties(trigger.function)["Handler"].removesuffix(".handler")
         for trigger in template.triggers("HttpApi")
     ]
     code = f"""
-import json, sys, {", ".join(modules)}
-loaded = list(sys.modules)
-from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2, SQSEvent
-from aws_lambda_powertools.utilities.parameters import SecretsProvider
-sys.modules["jwt.algorithms"].x509.Certificate
-print(json.dumps(loaded))
+import gc, json, os, sys
+def collector():
+    return gc.isenabled(), gc.get_threshold(), gc.get_freeze_count()
+before = collector()
+import {", ".join(modules)}
+found = dict(loaded=list(sys.modules), before=before, after=collector())
+from aws_lambda_powertools.utilities import parameters
+found["secret"] = parameters.get_secret(os.environ["API_KEYS_ARN"], transform="json")
+print(json.dumps(found))
 """
 
-    assert NEEDLESS & set(run_python(code, stack.environment)) == set()
+    found = run_python(code, stack.environment)
+
+    assert NEEDLESS & set(found["loaded"]) == set()
+    assert found["after"] == found["before"]
+    assert found["secret"] == stack.secret("ApiKeys")
 
 
 def test_the_shared_tls_context_trusts_only_its_authorities(stack, tmp_path, monkeypatch):

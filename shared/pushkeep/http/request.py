@@ -9,12 +9,6 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from pushkeep.errors import Code, Refusal
-from pushkeep.imports import skipping
-
-with skipping("aws_lambda_powertools.utilities.data_classes"):
-    from aws_lambda_powertools.utilities.data_classes.api_gateway_proxy_event import (
-        APIGatewayProxyEventV2,
-    )
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -22,19 +16,25 @@ MAX_REPORTED_FAULTS = 20
 
 
 class Request:
+    """An event in payload format 2.0. Powertools' class for it would lengthen every cold start."""
+
     def __init__(self, event: dict[str, Any]) -> None:
-        self._event = APIGatewayProxyEventV2(event)
+        self._event = event
+        # API Gateway lowers the names, but `sam local` need not.
+        self._headers: dict[str, str] = {
+            name.lower(): value for name, value in (event.get("headers") or {}).items()
+        }
 
     @property
     def authorization(self) -> str | None:
-        return self._event.headers.get("authorization")
+        return self._headers.get("authorization")
 
     @property
     def log_context(self) -> dict[str, str]:
         """The route's pattern, not its path: a path can hold a user id."""
         return {
-            "route": self._event.route_key,
-            "request_id": self._event.request_context.request_id,
+            "route": self._event["routeKey"],
+            "request_id": self._event["requestContext"]["requestId"],
         }
 
     def check_size(self, limit: int) -> None:
@@ -42,17 +42,17 @@ class Request:
             raise Refusal(Code.BODY_TOO_LARGE, f"The body can have at most {limit:,} bytes.")
 
     def path_parameter(self, name: str, kind: Any) -> Any:
-        text = self._event.path_parameters[name]
+        text = self._event["pathParameters"][name]
         with _faults_under("path", name):
             return text if kind is str else TypeAdapter(kind).validate_python(text)
 
     def query(self, model: type[M]) -> M:
         with _faults_under("query"):
-            return model.model_validate(self._event.query_string_parameters)
+            return model.model_validate(self._event.get("queryStringParameters") or {})
 
     def headers(self, model: type[M]) -> M:
         with _faults_under("header"):
-            return model.model_validate(dict(self._event.headers))
+            return model.model_validate(self._headers)
 
     def body(self, model: type[M]) -> M:
         with _faults_under("body"):
@@ -60,8 +60,8 @@ class Request:
 
     @cached_property
     def _bytes(self) -> bytes:
-        text = self._event.body or ""
-        if self._event.is_base64_encoded:
+        text: str = self._event.get("body") or ""
+        if self._event.get("isBase64Encoded"):
             return base64.b64decode(text)
         return text.encode(errors="surrogatepass")
 

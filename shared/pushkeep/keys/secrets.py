@@ -3,30 +3,25 @@
 from datetime import timedelta
 from typing import TypeVar
 
+from botocore.exceptions import BotoCoreError, ClientError
 from pydantic import BaseModel, ValidationError
 
 from pushkeep import aws
 from pushkeep.errors import ConfigurationError, Unavailable
-from pushkeep.imports import skipping
 from pushkeep.runtime import Remote
 from pushkeep.settings import describe, settings
-
-# Powertools needs boto3 only to make a client, and it is given one.
-with skipping("aws_lambda_powertools.utilities.parameters", "boto3"):
-    from aws_lambda_powertools.utilities.parameters.exceptions import GetParameterError
-    from aws_lambda_powertools.utilities.parameters.secrets import SecretsProvider
 
 M = TypeVar("M", bound=BaseModel)
 
 
 def remote_secret(arn: str, model: type[M]) -> Remote[M]:
-    provider = SecretsProvider(boto3_client=aws.client("secretsmanager"))
-
     def fetch() -> M:
         try:
-            return model.model_validate_json(str(provider.get(arn, force_fetch=True)))
-        except GetParameterError as error:
-            raise Unavailable from error.__context__
+            # Powertools' helper would import all of boto3 at every cold start.
+            answer = aws.client("secretsmanager").get_secret_value(SecretId=arn)
+            return model.model_validate_json(answer["SecretString"])
+        except (BotoCoreError, ClientError) as error:
+            raise Unavailable from error
         except ValidationError as error:
             raise ConfigurationError(f"the {model.__name__} secret: {describe(error)}") from None
 
