@@ -5,7 +5,8 @@ from ssl import SSLContext
 from typing import Any
 
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import ClientError, HTTPClientError, IncompleteReadError
+from botocore.exceptions import ConnectionError as ConnectionFailed
 from botocore.httpsession import create_urllib3_context
 from botocore.loaders import Loader
 from botocore.session import Session
@@ -23,7 +24,24 @@ _CONFIG = Config(
 )
 # SES has no idempotency token: only a retry that the delivery log knows of may repeat a mail.
 _ONE_TRY = _CONFIG.merge(Config(retries={"mode": "standard", "total_max_attempts": 1}))
-_OUR_FAULTS = ("ValidationException", "AccessDenied", "AccessDeniedException")
+# AWS answers throttling and conflicts with a 400 or 403, so the status alone does not tell.
+_TRANSIENT_CODES = {
+    "InternalFailure",
+    "InternalServerError",
+    "InternalServiceError",
+    "KmsThrottled",
+    "ProvisionedThroughputExceededException",
+    "RequestLimitExceeded",
+    "RequestThrottled",
+    "RequestTimeout",
+    "RequestTimeoutException",
+    "ServiceUnavailable",
+    "Throttling",
+    "ThrottlingException",
+    "TooManyRequestsException",
+    "TransactionConflictException",
+    "TransactionInProgressException",
+}
 
 
 @per_container
@@ -71,7 +89,9 @@ class _DirectLoader(Loader):
 
 
 def is_outage(error: BaseException) -> bool:
-    """Whether trying again later may help, as opposed to a fault in our code or permissions."""
+    """Whether trying again later may help, as opposed to a fault in our code or our stack."""
     if isinstance(error, ClientError):
-        return error.response["Error"].get("Code") not in _OUR_FAULTS
-    return isinstance(error, BotoCoreError | Unavailable)
+        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 400)
+        code = error.response["Error"].get("Code")
+        return status >= 500 or status in (408, 429) or code in _TRANSIENT_CODES
+    return isinstance(error, ConnectionFailed | HTTPClientError | IncompleteReadError | Unavailable)

@@ -78,11 +78,18 @@ class Remote(Generic[T]):
     def _no_older_than(self, age: timedelta) -> T:
         with self._lock:
             if self._value is None:
-                self._value, self._tried_at = self._fetch(), clock.now()
+                self._value = self._fetch()
+                self._tried_at = clock.now()
+                self._failing = False
             elif clock.now() - self._tried_at >= age:
                 self._tried_at = clock.now()
                 try:
-                    self._value, self._failing = self._fetch(), False
+                    self._value = self._fetch()
+                    self._failing = False
                 except Unavailable:
                     self._failing = True
+                except Exception:
+                    # Denied or damaged. Keeping the copy would hide that until a cold start.
+                    self._value = None
+                    raise
             return self._value

@@ -10,7 +10,7 @@ Check = Callable[[], object]
 
 
 def check(needs: Iterable[Check]) -> None:
-    """Raise ConfigurationError if a setting, or something in `needs`, is wrong."""
+    """Raise if a setting is wrong, or if something in `needs` is wrong, missing or denied."""
     settings()
     for need in needs:
         try:

@@ -7,6 +7,7 @@ from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import MetricUnit, single_metric
 from botocore.exceptions import ClientError
 
+from pushkeep import aws
 from pushkeep.errors import ConfigurationError
 
 NAMESPACE = "Pushkeep"
@@ -29,6 +30,7 @@ def measure(name: str, value: float, unit: MetricUnit, **dimensions: str) -> Non
 def log_failure(message: str, error: BaseException, **context: Any) -> None:
     """Log where and how, but not the error's own text: libraries put URLs and inputs there."""
     cause = error.__cause__ or error
+    context["outage"] = aws.is_outage(error)
     if isinstance(cause, ClientError):
         context["aws_error"] = f"{cause.operation_name}: {cause.response['Error'].get('Code')}"
     if isinstance(error, ConfigurationError):

@@ -28,7 +28,7 @@ from pushkeep_cli.errors import CommandError
 from pushkeep_cli.operate import dead_letters, keys
 from pushkeep_cli.operate.options import Target
 from pushkeep_cli.operate.report import Report
-from pushkeep_cli.operate.target import outage
+from pushkeep_cli.operate.target import advice_for, cause_of
 
 OVERDUE = timedelta(minutes=10)
 BACKLOG = 1000
@@ -98,8 +98,7 @@ def _guarded(check: Callable[[], Iterator[Result]]) -> Iterator[Result]:
     try:
         yield from check()
     except (BotoCoreError, ClientError, Unavailable, CommandError) as error:
-        mend = "Check that your AWS role may make this call, and that the stack has not drifted."
-        yield Result("fault", f"Could not check: {outage(error)}", mend)
+        yield Result("fault", f"Could not check: {cause_of(error)}", advice_for(error))
 
 
 def _settings() -> Iterator[Result]:
@@ -156,7 +155,7 @@ def _issuer() -> Iterator[Result]:
         named = config.issuer if config.jwks_url else _discovered_issuer()
     except (Unavailable, OSError, HTTPException, ValueError) as error:
         mend = f"Correct the Issuer parameter, or set JWKS_URL if it has no discovery, {_DEPLOY}"
-        finding = f"No key set from {config.jwks_url or config.issuer}: {outage(error)}"
+        finding = f"No key set from {config.jwks_url or config.issuer}: {cause_of(error)}"
         yield Result("fault", finding, mend)
         return
     usable = [key for key in published.values() if key.algorithm_name in ALGORITHMS]

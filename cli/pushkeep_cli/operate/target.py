@@ -141,7 +141,8 @@ def _deployed_catalog(function: dict[str, Any]) -> Path:
 @contextmanager
 def _borrowed_process() -> Iterator[None]:
     """Hides the shell's own settings, and the logs and metrics that operations print."""
-    environment, source = dict(os.environ), clock.source
+    environment = dict(os.environ)
+    source = clock.source
     _forget(*map(str.upper, Settings.model_fields))
     runtime.cold_start()
     logging.disable()
@@ -163,7 +164,7 @@ def _explained_errors() -> Iterator[None]:
     except NoRegionError:
         raise CommandError("No AWS region is configured. Give one with --region.") from None
     except (BotoCoreError, ClientError, Unavailable) as error:
-        raise CommandError(outage(error)) from None
+        raise CommandError(f"{cause_of(error).rstrip('.')}. {advice_for(error)}") from None
     except Refusal as refusal:
         raise CommandError(reason(refusal)) from None
     except Refused as refused:
@@ -172,9 +173,15 @@ def _explained_errors() -> Iterator[None]:
         raise CommandError(describe(error)) from None
 
 
-def outage(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     """What AWS said, which for a missing permission names the action."""
-    return " ".join(str(error.__cause__ or error).split()) or "AWS is unavailable. Try again."
+    return " ".join(str(error.__cause__ or error).split()) or "AWS is unavailable."
+
+
+def advice_for(error: Exception) -> str:
+    if aws.is_outage(error):
+        return "Try again shortly."
+    return "Check that your AWS role may make this call, and that the stack has not drifted."
 
 
 def reason(refusal: Refusal) -> str:

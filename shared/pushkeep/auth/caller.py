@@ -37,7 +37,10 @@ def identify(authorization: str | None) -> Caller | None:
     """None for a missing or unusable token, whatever the cause."""
     scheme, _, token = (authorization or "").strip().partition(" ")
     claims = _verified_claims(token.strip()) if scheme.lower() == "bearer" else None
-    if not claims or not (subject := _identifier(claims, settings().subject_claim)):
+    if not claims:
+        return None
+    subject = _identifier(claims, settings().subject_claim)
+    if subject is None:
         return None
     issued_at = claims.get("iat")
     return Caller(
@@ -56,7 +59,8 @@ def _verified_claims(token: str) -> dict[str, Any] | None:
     config = settings()
     try:
         kid = jwt.get_unverified_header(token).get("kid") if token.isascii() else None
-        if kid is None or (key := signing_key(kid)) is None:
+        key = None if kid is None else signing_key(kid)
+        if key is None:
             return None
         claims = jwt.decode(
             token,

@@ -44,6 +44,7 @@ def verify_click(token: str) -> str | None:
     """The id of the notification that the token was made for."""
     for recheck in (False, True):
         claims = signing.verify(token, map(str.encode, click_secrets(recheck=recheck)))
-        if claims and isinstance(notification_id := claims.get("notification_id"), str):
+        notification_id = (claims or {}).get("notification_id")
+        if isinstance(notification_id, str):
             return notification_id
     return None

@@ -22,7 +22,8 @@ def create_keys() -> None:
     manager = aws.client("secretsmanager")
     if manager.describe_secret(SecretId=config.api_keys_arn).get("VersionIdsToStages"):
         return
-    signer, opener = _first_signer(), X25519PrivateKey.generate()
+    signer = _first_signer()
+    opener = X25519PrivateKey.generate()
     private = DeliveryKeys(
         seal_private_key=encode_base64url(opener.private_bytes_raw()),
         vapid_private_keys={FIRST_VERSION: vapid.private_text(signer)},

@@ -65,7 +65,8 @@ class Keyring:
     def __init__(self) -> None:
         self._public = _read(settings().api_keys_arn, ApiKeys)
         self._private = _read(settings().delivery_keys_arn, DeliveryKeys)
-        self.public, self.private = self._public.keys, self._private.keys
+        self.public = self._public.keys
+        self.private = self._private.keys
 
     @property
     def versions(self) -> dict[str, str]:
@@ -75,7 +76,8 @@ class Keyring:
 
     def add(self, key: EllipticCurvePrivateKey, name: str | None, *, make_current: bool) -> str:
         """Gives the key's version. A key that the stack has, or had, keeps the name it had."""
-        public_key, versions = vapid.public_text(key), self.versions
+        public_key = vapid.public_text(key)
+        versions = self.versions
         known = next((each for each in versions if versions[each] == public_key), None)
         if known and name not in (None, known):
             raise Refused(f"The stack knows this key as {known}, and records may use that name.")

@@ -21,7 +21,9 @@ def remote_secret(arn: str, model: type[M]) -> Remote[M]:
             answer = aws.client("secretsmanager").get_secret_value(SecretId=arn)
             return model.model_validate_json(answer["SecretString"])
         except (BotoCoreError, ClientError) as error:
-            raise Unavailable from error
+            if aws.is_outage(error):
+                raise Unavailable from error
+            raise
         except ValidationError as error:
             raise ConfigurationError(f"the {model.__name__} secret: {describe(error)}") from None
 
