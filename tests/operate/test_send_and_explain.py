@@ -41,3 +41,13 @@ def test_explain_says_what_the_support_route_does(pushkeep, ada, admin):
     for part in ("route is gone", device.record["recordId"], "[red]chess", "stale gone 410"):
         assert part in text
     assert "never opted in" in pushkeep("explain", "nobody").out
+
+
+def test_a_send_takes_the_catalogues_spelling_of_its_kind(stack, pushkeep):
+    stack.use_catalog(
+        "strict_kinds: true\nkinds: {news: {label: News, description: New, cadence: Weekly}}"
+    )
+    send = ["send", "ada", "--title", "Hi", "--body", "", "--wait", 0, "--json", "--kind"]
+
+    assert pushkeep(*send, "News").json["kind"] == "news"
+    assert "kind: the catalogue has no such kind" in pushkeep(*send, "nwes", status=1).err

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from pushkeep.catalog import texts
 from pushkeep.catalog.texts import Language, Text, one_or_by_language
+from pushkeep.errors import invalid
 from pushkeep.fields import MAX_BODY, MAX_TITLE, ClosedModel, Link, Name, Severity
 
 GENERAL = "general"
@@ -53,6 +54,7 @@ class Purpose(_Entry):
 class Catalog(_Entry):
     default_language: Language = "en"
     languages: list[Language] = Field(default=["en", "it", "es", "ca"], min_length=1)
+    strict_kinds: bool = False
     kinds: dict[Name, Kind] = Field(default_factory=dict)
     rules: dict[Name, Rule] = Field(default_factory=dict)
     purposes: dict[Name, Purpose] = Field(default_factory=dict)
@@ -74,17 +76,44 @@ class Catalog(_Entry):
     def refusable_kinds(self) -> list[str]:
         return [name for name, kind in self.active_kinds.items() if kind.editable]
 
+    def kinds_matching(self, name: str | None) -> list[str]:
+        """The kind with exactly this name, else all that differ only in case and outer spaces."""
+        if name is None:
+            return []
+        if name in self.kinds:
+            return [name]
+        wanted = name.strip().casefold()
+        return [each for each in self.kinds if each.casefold() == wanted]
+
+    def kind_named(self, name: str | None) -> str | None:
+        """The catalogue's own spelling. None if the name matches no kind, or several."""
+        matches = self.kinds_matching(name)
+        return matches[0] if len(matches) == 1 else None
+
+    def requested_kind(self, name: str, loc: list[str]) -> str | None:
+        """Like kind_named, for a name in a request: one that matches several is refused."""
+        matches = self.kinds_matching(name)
+        if len(matches) > 1:
+            message = (
+                "is ambiguous: it matches several kinds that differ only in case; "
+                "spell it exactly as the catalogue does"
+            )
+            raise invalid(loc, message, "ambiguous_kind")
+        return matches[0] if matches else None
+
     def is_mandatory(self, kind: str | None) -> bool:
         """Such a kind cannot be refused, and passes the daily cap and quiet hours."""
-        return kind in self.kinds and not self.kinds[kind].editable
+        name = self.kind_named(kind)
+        return name is not None and not self.kinds[name].editable
 
     def is_private(self, kind: str | None) -> bool:
-        return kind in self.kinds and self.kinds[kind].private
+        """A stored name that matches several kinds is private if any of them is."""
+        return any(self.kinds[name].private for name in self.kinds_matching(kind))
 
     def covers(self, purpose: str, kind: str | None) -> bool:
         if purpose == GENERAL:
             return True
-        return purpose in self.purposes and kind in self.purposes[purpose].kinds
+        return purpose in self.purposes and self.kind_named(kind) in self.purposes[purpose].kinds
 
     @model_validator(mode="after")
     def _hangs_together(self) -> Self:

@@ -15,7 +15,7 @@ _SET_BY_A_RULE = ("title", "body", "kind", "family", "type", "severity", "url")
 
 
 def compose(content: Content, catalog: Catalog) -> Message:
-    rule = _direct(content) if content.rule_id is None else _filled(content, catalog)
+    rule = _direct(content, catalog) if content.rule_id is None else _filled(content, catalog)
     return Message(
         community_id=content.community_id,
         rule_id=content.rule_id or DIRECT,
@@ -45,14 +45,25 @@ def address(
     )
 
 
-def _direct(content: Content) -> Rule:
+def _direct(content: Content, catalog: Catalog) -> Rule:
     if content.facts is not None:
         raise invalid(["body", "facts"], "facts go with a rule_id", "extra_forbidden")
     for name in ("title", "body"):
         if getattr(content, name) is None:
             raise invalid(["body", name], "give title and body, or a rule_id", "missing")
     given = content.model_dump(include=set(_SET_BY_A_RULE), exclude_none=True)
+    if content.kind is not None:
+        given["kind"] = _kind(content.kind, catalog)
     return Rule.model_construct(**given)
+
+
+def _kind(name: str, catalog: Catalog) -> str:
+    """A listed kind is stored in the catalogue's spelling, and an unlisted one as it was sent."""
+    listed = catalog.requested_kind(name, ["body", "kind"])
+    if listed is None and catalog.strict_kinds:
+        message = "the catalogue has no such kind, and it sets strict_kinds"
+        raise invalid(["body", "kind"], message, "unknown_kind")
+    return listed or name
 
 
 def _filled(content: Content, catalog: Catalog) -> Rule:

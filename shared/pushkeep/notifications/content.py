@@ -55,7 +55,10 @@ class Content(ClosedModel):
 
     title: Annotated[Title | dict[str, Title], one_or_by_language(Title)] | None = None
     body: Annotated[Body | dict[str, Body], one_or_by_language(Body)] | None = None
-    kind: Word | None = None
+    kind: Word | None = Field(
+        default=None,
+        description="Failing an exact match in the catalogue, case and outer spaces are ignored.",
+    )
     family: Word | None = Field(default=None, description="By default general.")
     type: Word | None = Field(default=None, description="By default informative.")
     severity: Severity | None = Field(default=None, description="By default info.")

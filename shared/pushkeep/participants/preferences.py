@@ -53,7 +53,9 @@ class Preferences(Model):
         return self.lang if self.lang in catalog.languages else catalog.default_language
 
     def refuses(self, kind: str | None, catalog: Catalog) -> bool:
-        return kind in self.refused_kinds and kind in catalog.refusable_kinds
+        name = catalog.kind_named(kind)
+        refused = map(catalog.kind_named, self.refused_kinds)
+        return name in refused and name in catalog.refusable_kinds
 
     @property
     def daily_limit(self) -> int:

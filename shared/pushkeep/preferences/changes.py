@@ -44,6 +44,16 @@ def _check_zone(name: str) -> str:
     return _zones()[name.lower()]
 
 
+def _refusals(enabled: list[str], stored: Preferences, catalog: Catalog) -> list[str]:
+    """An unlisted name is ignored even under strict_kinds: a page may predate the catalogue."""
+    place = ["body", "enabled_notification_kinds"]
+    wanted = {catalog.requested_kind(name, place) for name in set(enabled)}
+    refusable = catalog.refusable_kinds
+    # Keep the refusal of an inactive kind, so that it applies again if the kind returns.
+    dormant = [kind for kind in stored.refused_kinds if catalog.kind_named(kind) not in refusable]
+    return dormant + [kind for kind in refusable if kind not in wanted]
+
+
 Email = Annotated[str, StringConstraints(max_length=320), AfterValidator(_check_email)]
 
 
@@ -63,17 +73,16 @@ class PreferencesChange(Model):
         given = self.model_fields_set
         new.max_per_day = self.max_per_day
         new.lang = catalog.language(self.lang) or new.lang
-        if (enabled := self.enabled_notification_kinds) is not None:
-            # A refusal of a kind that is switched off for now outlasts the pause.
-            dormant = [kind for kind in new.refused_kinds if kind not in catalog.refusable_kinds]
-            new.refused_kinds = dormant + [k for k in catalog.refusable_kinds if k not in enabled]
+        if self.enabled_notification_kinds is not None:
+            new.refused_kinds = _refusals(self.enabled_notification_kinds, new, catalog)
         if "timezone" in given:
             new.timezone = self.timezone or "UTC"
         if "quiet_hours" in given:
             new.quiet_hours = self.quiet_hours
         if "email" in given:
             if (self.email or "").lower() != (new.email or "").lower():
-                new.email_proven, new.confirmation_sent_at = False, None
+                new.email_proven = False
+                new.confirmation_sent_at = None
             new.email = self.email or None
         if self.channel_email is not None:
             new.channel_email = self.channel_email
