@@ -1,4 +1,4 @@
-"""Idempotency keys. A record fixes the id before the thing is made, so a repeat can finish it."""
+"""Idempotency keys. The id is reserved first, so a repeat can finish a request that failed."""
 
 import json
 from collections.abc import Iterable

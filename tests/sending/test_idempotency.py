@@ -1,5 +1,7 @@
 """Sends with an Idempotency-Key."""
 
+from datetime import timedelta
+
 import pytest
 from tests.support.callers import ok, refusal
 from tests.support.harness import at_once
@@ -124,6 +126,48 @@ def test_a_repeat_finishes_a_request_that_failed_halfway(stack, ada, sender, wri
 
     stack.advance(minutes=2)
     assert (len(device.pushes), len(ada.inbox())) == (1, 1)
+
+
+@pytest.mark.parametrize("ahead", [None, 30])
+def test_the_ttl_runs_from_the_request_that_was_accepted(stack, ada, sender, ahead):
+    device = ada.subscribe()
+    send_at = ahead and (stack.now + timedelta(seconds=ahead)).isoformat()
+    body = BODY | {"ttl": 60, "send_at": send_at}
+    stack.calls.fail("PutItem", function="Send", nth=2)
+    assert send(sender, body).status_code == 503
+    stack.skip(90)
+
+    sent = ok(send(sender, body), 202)
+
+    stack.drain()
+    assert sender.report(sent)["status"] == "sent"
+    assert 59 <= int(device.pushes[0].headers["ttl"]) <= 60
+
+
+def test_a_repeat_does_not_lengthen_the_ttl_of_a_send_that_was_accepted(stack, ada, sender):
+    device = ada.subscribe()
+    sent = ok(send(sender, BODY | {"ttl": 60}), 202)
+    stack.skip(90)
+
+    ok(send(sender, BODY | {"ttl": 60}))
+
+    stack.drain()
+    assert [each["reason"] for each in sender.report(sent)["deliveries"]] == ["expired"]
+    assert device.pushes == []
+
+
+def test_a_broadcasts_ttl_runs_from_the_request_that_was_accepted(stack, ada, sender):
+    device = ada.subscribe()
+    body = {"user_ids": ["ada"], "title": "Hi", "body": "", "ttl": 60}
+    keyed = {"Idempotency-Key": "sale"}
+    stack.calls.fail("TransactWriteItems", function="CreateBroadcast")
+    assert sender.post("/admin/broadcasts", body, headers=keyed).status_code == 503
+    stack.skip(90)
+
+    ok(sender.post("/admin/broadcasts", body, headers=keyed), 202)
+
+    stack.drain()
+    assert len(device.pushes) == 1
 
 
 def test_an_empty_or_overlong_key_is_refused(sender):
