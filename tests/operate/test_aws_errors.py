@@ -13,7 +13,7 @@ def test_the_advice_follows_the_kind_of_error(pushkeep, before_call, arguments, 
     def fail():
         raise ClientError({"Error": {"Code": code, "Message": "Injected"}}, "GetSecretValue")
 
-    before_call("GetSecretValue", fail)
+    before_call("GetSecretValue", fail, nth=2)  # the first is the local stack's own
 
     ran = pushkeep(*arguments, status=1)
 
