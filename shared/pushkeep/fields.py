@@ -12,6 +12,9 @@ MAX_TITLE = 200
 MAX_BODY = 4000
 MAX_LINK_BYTES = 1000
 
+# Marks a request's field as words for people to read. See http/surrogates.py.
+FREE_TEXT = object()
+
 _NO_CONTROLS = r"^[^\x00-\x1f\x7f]*$"
 # Browsers drop tabs and line breaks and read "\" as "/", which can turn a path into a host.
 _UNSAFE_IN_LINK = re.compile(r"[\x00-\x1f\x7f\\]")
@@ -38,9 +41,11 @@ def _is_https_url(link: str) -> bool:
 
 def _parse_moment(text: object) -> datetime:
     # Pydantic would read "20300131" as seconds since 1970, a time long past.
-    with suppress(ValueError):
-        if isinstance(text, str) and (moment := datetime.fromisoformat(text.upper())).tzinfo:
-            return moment
+    if isinstance(text, str):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text.upper())
+            if moment.tzinfo:
+                return moment
     raise ValueError("must be a date and time with a zone, such as 2030-01-31T09:00:00Z")
 
 

@@ -44,6 +44,22 @@ def test_a_path_parameter_arrives_decoded(stack, admin):
     assert ok(stack.participant("auth0|è").get("/preferences/me"))["max_per_day"] == 7
 
 
+def test_an_encoded_slash_divides_the_path(admin):
+    assert ok(admin.delete("/admin/participants/team%2Fann"), 404) == {"message": "Not Found"}
+
+
+def test_the_path_ends_at_an_encoded_question_mark(stack, admin):
+    ok(admin.put("/admin/participants/ann/preferences%3Fx", {"max_per_day": 7}))
+
+    assert ok(stack.participant("ann").get("/preferences/me"))["max_per_day"] == 7
+
+
+def test_the_raw_path_is_decoded_once_and_the_raw_query_not_at_all():
+    event = event_for(path="/a%20b%2541%3Fc", query_string="d=%2C")
+
+    assert (event["rawPath"], event["rawQueryString"]) == ("/a b%41", "d=%2C")
+
+
 def test_a_payload_over_lambdas_limit_reaches_no_function(stack, sender):
     assert sender.post("/admin/notifications", data=b" " * 7_000_000).status_code == 413
     assert stack.logs == []

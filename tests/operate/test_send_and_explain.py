@@ -51,3 +51,11 @@ def test_a_send_takes_the_catalogues_spelling_of_its_kind(stack, pushkeep):
 
     assert pushkeep(*send, "News").json["kind"] == "news"
     assert "kind: the catalogue has no such kind" in pushkeep(*send, "nwes", status=1).err
+
+
+def test_an_argument_that_is_not_utf8_is_named(stack, pushkeep):
+    cut = "Nice one \udcf0\udc9f"  # as Python reads the first two bytes of an emoji
+    rule = ["--rule", "order_shipped", "--fact", f"number={cut}"]
+
+    assert "fact: is not UTF-8" in pushkeep("send", "ada", *rule, status=1).err
+    assert stack.items() == []

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from datetime import timedelta
 from functools import cache
+from urllib.parse import urlencode
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -93,6 +94,10 @@ def events(stack, ada, function):
         request = Request.from_values(method=method, headers=headers)
         parameters = {name: values[name] for name in re.findall(r"{(\w+)}", path)}
         made = http_event(request, f"{method} {path}", parameters, stack.clock.now())
+        if part == "queryStringParameters":
+            made["rawQueryString"] = urlencode(change, errors="surrogatepass")
+            if "user_id" in change:
+                made["pathParameters"] = {"user_id": "-"}
         return made | {"body": body, part: made.get(part, {}) | (change or {})}
 
     parts = {"path": "pathParameters", "query": "queryStringParameters", "header": "headers"}
@@ -114,9 +119,10 @@ def valid_input(stack, ada, function):
     """Values for the parameters, and bodies that between them have every field."""
     ada.sign_in(email="ada@shop.example", email_verified=True)
     ada.prefer(email="ada@shop.example", channel_email=True)
-    phone, admin = ada.subscribe(), stack.admin()
+    phone = ada.subscribe()
+    admin = stack.admin()
     sent = [admin.deliver(ada) for _ in range(2)][-1]
-    text, rule = {"title": "Hi", "body": "There"}, {"rule_id": "order_shipped"}
+    text = {"title": "Hi", "body": "There"}
     broadcast = ok(admin.post("/admin/broadcasts", {"user_ids": ["bob"], **text}), 202)
     values = {
         "id": broadcast["id"] if "Broadcast" in function else sent["id"],
@@ -126,7 +132,7 @@ def valid_input(stack, ada, function):
     }
 
     earlier = (stack.now - timedelta(seconds=1)).isoformat()
-    rule |= {"facts": {"number": "7"}}
+    rule = {"rule_id": "order_shipped", "facts": {"number": "7"}}
     direct = text | {
         "title": {"en": "Hi"},
         "kind": "news",
@@ -149,7 +155,8 @@ def valid_input(stack, ada, function):
         "quiet_hours": {"start": "22:00", "end": "07:00"},
     }
     seen = {"subscription": phone.subscription, "key_version": "v1"}
-    record, token = {"record_id": phone.record["recordId"]}, {"device_token": phone.device_token}
+    record = {"record_id": phone.record["recordId"]}
+    token = {"device_token": phone.device_token}
     site = {"origin": "https://shop.example", "scope": "/", "purpose": "general"}
     bodies = {
         "Send": [direct | {"user_id": "ada"}, rule | {"user_id": "ada", "community_id": "north"}],

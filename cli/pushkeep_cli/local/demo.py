@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from http.client import HTTPConnection
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from pushkeep_cli.errors import CommandError
 from pushkeep_cli.local.push.device import Device
@@ -50,6 +50,7 @@ class _Story:
         self._stack = stack
         self._ada = stack.token({"sub": "ada"})
         self._shop = stack.token({"sub": "shop", "scope": "notifications.send"})
+        self._operator = stack.token({"sub": "ops", "scope": "notifications.admin"})
 
     def subscribe(self) -> None:
         """Ada chooses Italian, and her browser subscribes."""
@@ -81,7 +82,8 @@ class _Story:
 
     def rotate(self) -> None:
         """The browser changes its endpoint. The service worker rotates, and pushes follow."""
-        old, self._browser = self._browser, self._new_browser()
+        old = self._browser
+        self._browser = self._new_browser()
         rotation = {"device_token": self._device_token, "subscription": self._browser.subscription}
         self._call("POST", "/webpush/rotate", None, rotation)
         self._send("43")
@@ -109,6 +111,8 @@ class _Story:
         self._call("DELETE", "/account", self._ada)
         receipt = self._poll("/account/closure", self._ada, lambda it: it["status"] == "complete")
         _expect("closure", receipt["status"], "complete")
+        path = f"/admin/participants/-/closure?{urlencode({'user_id': 'ada'})}"
+        _expect("the operator sees", self._call("GET", path, self._operator)["status"], "complete")
         _expect("inbox", self._call("GET", "/notifications", self._ada), [])
         refusal = self._call("POST", "/admin/notifications", self._shop, _order("46"), status=410)
         _expect("a send", refusal["code"], "account_closed")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound, RequestEntityTooLarge
 from werkzeug.routing import Map, Rule
@@ -39,7 +39,8 @@ class Gateway:
         self.app = Request.application(self._serve)
 
     def _rule(self, trigger: template.Trigger) -> Rule:
-        method, path = trigger.properties["Method"], trigger.properties["Path"]
+        method = trigger.properties["Method"]
+        path = trigger.properties["Path"]
         endpoint = partial(self._invoke, trigger.function, f"{method} {path}")
         rule = Rule(path.replace("{", "<").replace("}", ">"), methods=[method], endpoint=endpoint)
         rule.methods = {method}  # Werkzeug adds HEAD; API Gateway does not.
@@ -56,7 +57,7 @@ class Gateway:
     def _route(self, request: Request) -> Response:
         for rules, call in ((self._routes, _call_route), (self._local, _call_local)):
             with suppress(NotFound, MethodNotAllowed):
-                endpoint, arguments = rules.bind("").match(request.path, request.method)
+                endpoint, arguments = rules.bind("").match(_decoded_path(request), request.method)
                 return call(request, partial(endpoint, request, **arguments))
         return json_response({"message": "Not Found"}, 404)
 
@@ -78,6 +79,11 @@ class Gateway:
             "Access-Control-Allow-Headers": ",".join(self._cors["AllowHeaders"]),
             "Access-Control-Max-Age": str(self._cors["MaxAge"]),
         }
+
+
+def _decoded_path(request: Request) -> str:
+    """An HTTP API decodes a path before it routes it, and is reported to end it at a decoded ?."""
+    return request.path.partition("?")[0]
 
 
 def _call_route(_request: Request, call: "partial[Response]") -> Response:
@@ -119,7 +125,7 @@ def http_event(request: Request, route_key: str, path: Mapping[str, str], now: f
     return {
         "version": "2.0",
         "routeKey": route_key,
-        "rawPath": quote(request.path),
+        "rawPath": _decoded_path(request),
         "rawQueryString": request.query_string.decode("latin-1"),
         "headers": headers,
         **{name: value for name, value in optional.items() if value},
@@ -130,7 +136,7 @@ def http_event(request: Request, route_key: str, path: Mapping[str, str], now: f
             "domainPrefix": "local",
             "http": {
                 "method": request.method,
-                "path": request.path,
+                "path": _decoded_path(request),
                 "protocol": "HTTP/1.1",
                 "sourceIp": request.remote_addr or "127.0.0.1",
                 "userAgent": headers.get("user-agent", ""),

@@ -3,7 +3,7 @@
 import html
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from http import HTTPStatus
 from importlib.metadata import version
 from typing import Any, Literal
@@ -14,6 +14,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from pushkeep.errors import Code, Refusal
 from pushkeep.http import responses
 from pushkeep.http.endpoint import Access, Spec
+from pushkeep.http.request import SEE_QUERY, USER_ID
 from pushkeep_cli import project
 from pushkeep_cli.local import template
 from pushkeep_cli.local.functions import Functions
@@ -24,6 +25,14 @@ Mode = Literal["validation", "serialization"]
 _DESCRIPTION = (
     "Bodies are JSON in UTF-8, and times are RFC 3339 in UTC. Participant routes ignore unknown "
     "fields; /admin routes refuse them. Clients should tolerate new fields and new enum values."
+)
+_USER_ID_IN_PATH = (
+    "Put `-` here, and the id in the query. An id also works here if it holds no `/` or `?`: "
+    "API Gateway decodes the path, so such an id can reach another route or another person."
+)
+_USER_ID_IN_QUERY = (
+    "A subject or an alias, percent-encoded. Give it once, and only with `-` in the path. "
+    "Without it, `-` is itself the user id."
 )
 _CURSOR = {
     "description": "Pass it as `cursor` to get the next page. Absent on the last page.",
@@ -75,7 +84,8 @@ def document(functions: Functions) -> Json:
     paths: dict[str, Json] = defaultdict(dict)
     for trigger in template.triggers("HttpApi"):
         handler: Any = functions.handler(trigger.function)
-        method, path = trigger.properties["Method"], trigger.properties["Path"]
+        method = trigger.properties["Method"]
+        path = trigger.properties["Path"]
         paths[path][method.lower()] = {
             "operationId": trigger.function,
             "tags": [path.split("/")[1]],
@@ -103,10 +113,10 @@ def _operation(function: str, spec: Spec, schemas: _Schemas) -> Json:
         "security": security,
     }
     parameters = [
-        {"name": name, "in": "path", "required": True, "schema": schemas.of(kind, "validation")}
-        for name, kind in spec.path.items()
+        *_path_parameters(spec, schemas),
+        *_parameters(spec.query, "query"),
+        *_parameters(spec.headers, "header"),
     ]
-    parameters += [*_parameters(spec.query, "query"), *_parameters(spec.headers, "header")]
     if parameters:
         operation["parameters"] = parameters
     if spec.body:
@@ -125,6 +135,17 @@ def _sample_body(function: str) -> Any:
     """From the function's sample event, which a test runs."""
     event = json.loads((project.EVENTS / f"{function}.json").read_bytes())
     return json.loads(event.get("body", "{}"))
+
+
+def _path_parameters(spec: Spec, schemas: _Schemas) -> Iterator[Json]:
+    for name, kind in spec.path.items():
+        schema = schemas.of(kind, "validation")
+        in_path = {"name": name, "in": "path", "required": True, "schema": schema}
+        if name == USER_ID:
+            yield in_path | {"description": _USER_ID_IN_PATH, "example": SEE_QUERY}
+            yield in_path | {"in": "query", "required": False, "description": _USER_ID_IN_QUERY}
+        else:
+            yield in_path
 
 
 def _parameters(model: type[BaseModel] | None, place: str) -> list[Json]:

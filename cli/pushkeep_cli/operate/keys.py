@@ -114,7 +114,8 @@ def retire(name: str, *, force: bool) -> Changed:
     ring = Keyring()
     ring.check_can_retire(name)
     is_published = name in ring.public.vapid_public_keys
-    if is_published and not force and (used := live_records_by_key()[name]):
+    used = live_records_by_key()[name] if is_published and not force else 0
+    if used:
         raise CommandError(
             f"{used} live record(s) still use {name}. They move to the current key at their next "
             "visit, or expire. With --force they get no push until that visit."

@@ -73,8 +73,10 @@ def send(fields: dict[str, Any], facts: list[str], key: str | None, wait: float)
         raise CommandError("Give each --fact as NAME=VALUE.")
     named = dict(fact.split("=", 1) for fact in facts) or None
     given = {name: value for name, value in fields.items() if value is not None}
+    _check_utf8({**given, "fact": "".join(facts), "idempotency_key": key})
     notification, _ = operations.accept(Send.model_validate({**given, "facts": named}), CLIENT, key)
-    view, deadline = show_with_deliveries(notification), monotonic() + wait
+    view = show_with_deliveries(notification)
+    deadline = monotonic() + wait
     while view.status == "pending" and not view.deliveries and monotonic() < deadline:
         sleep(_POLL_SECONDS)
         view = show_with_deliveries(operations.get(view.id))
@@ -83,6 +85,15 @@ def send(fields: dict[str, Any], facts: list[str], key: str | None, wait: float)
 
 def explain(user_id: str) -> Explained:
     return Explained(**dict(support.explain(TypeAdapter(UserId).validate_python(user_id))))
+
+
+def _check_utf8(arguments: dict[str, Any]) -> None:
+    """A shell can cut a character in two, as `head -c` does."""
+    for name, value in arguments.items():
+        try:
+            str(value).encode()
+        except UnicodeEncodeError:
+            raise CommandError(f"{name}: is not UTF-8; part of a character is missing") from None
 
 
 def _section(header: str, rows: list[Any]) -> list[str]:

@@ -2,6 +2,7 @@
 
 The function's parameters say what it takes: `caller`, `body`, `query`, `headers`, and path
 parameters by name. Its annotations and docstring are also the source of the OpenAPI document.
+A path parameter named `user_id` can also be given as `-` in the path with `?user_id=`.
 """
 
 import inspect
@@ -98,7 +99,9 @@ def endpoint(
         hints = get_type_hints(function, include_extras=True)
         hints.pop("caller", None)
         returns = hints.pop("return")
-        query, headers, body = (hints.pop(name, None) for name in ("query", "headers", "body"))
+        query = hints.pop("query", None)
+        headers = hints.pop("headers", None)
+        body = hints.pop("body", None)
         summary, _, description = (inspect.getdoc(function) or "").partition("\n\n")
         parsed = bool(query or headers or body or any(kind is not str for kind in hints.values()))
         spec = Spec(

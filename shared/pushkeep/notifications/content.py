@@ -10,6 +10,7 @@ from pushkeep import clock
 from pushkeep.catalog.texts import is_blank, one_or_by_language
 from pushkeep.errors import invalid
 from pushkeep.fields import (
+    FREE_TEXT,
     MAX_BODY,
     MAX_TITLE,
     ClosedModel,
@@ -35,6 +36,8 @@ Title = Annotated[
     str, StringConstraints(min_length=1, max_length=MAX_TITLE), AfterValidator(_check_title)
 ]
 Body = Annotated[str, StringConstraints(max_length=MAX_BODY)]
+Titles = Annotated[Title | dict[str, Title], one_or_by_language(Title)]
+Bodies = Annotated[Body | dict[str, Body], one_or_by_language(Body)]
 Word = Annotated[Label, StringConstraints(max_length=64)]
 
 
@@ -51,10 +54,10 @@ class Content(ClosedModel):
     """Either rule_id with facts, or title and body with the fields that describe them."""
 
     rule_id: str | None = None
-    facts: dict[str, Fact] | None = None
+    facts: Annotated[dict[str, Fact] | None, FREE_TEXT] = None
 
-    title: Annotated[Title | dict[str, Title], one_or_by_language(Title)] | None = None
-    body: Annotated[Body | dict[str, Body], one_or_by_language(Body)] | None = None
+    title: Annotated[Titles | None, FREE_TEXT] = None
+    body: Annotated[Bodies | None, FREE_TEXT] = None
     kind: Word | None = Field(
         default=None,
         description="Failing an exact match in the catalogue, case and outer spaces are ignored.",
