@@ -31,8 +31,9 @@ def test_no_retry_broadcast_header_or_email_carries_the_text(stack, sender):
     device = ada.subscribe()
     device.answer(503)
     words = {"kind": "security", "collapse_key": "secret", **WORDS}
+    other_key = {"collapse_key": "another secret"}
     sender.send(ada, **words)
-    ok(sender.post("/admin/broadcasts", {"everyone": True, **words}), 202)
+    ok(sender.post("/admin/broadcasts", {"everyone": True, **words, **other_key}), 202)
     stack.advance(60)
 
     assert (len(device.pushes), len(stack.mail)) == (2, 2)

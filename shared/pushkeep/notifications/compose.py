@@ -3,6 +3,7 @@
 import json
 from urllib.parse import urlsplit
 
+from pushkeep import clock
 from pushkeep.catalog import texts
 from pushkeep.catalog.models import DIRECT, Catalog, Rule
 from pushkeep.errors import Code, Refusal, invalid
@@ -28,6 +29,7 @@ def compose(content: Content, catalog: Catalog) -> Message:
         lifetime=content.ttl or DEFAULT_TTL,
         urgency=content.urgency,
         collapse_key=content.collapse_key,
+        accepted_at=clock.now() if content.collapse_key else None,
         wording=Wording(title=rule.title, body=rule.body),
     )
 

@@ -73,7 +73,7 @@ class Content(ClosedModel):
     )
     urgency: Urgency | None = None
     collapse_key: Annotated[str, StringConstraints(min_length=1, max_length=256)] | None = Field(
-        default=None, description="A push still waiting with the same key is replaced."
+        default=None, description="A newer push with the same key replaces an older one."
     )
     send_at: Moment | None = Field(
         default=None, description="Up to a year ahead. A time that has passed means now."
