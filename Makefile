@@ -42,7 +42,7 @@ test-lifecycle: $(VENV_READY)  ## Run the lifecycle's state machine for longer; 
 		$(BIN)/pytest -q --hypothesis-show-statistics tests/subscriptions/test_state_machine.py
 
 test-pacing: $(VENV_READY)  ## Broadcast 10,000 mails through an SES that takes 14 a second
-	PACED_MAILS=10000 $(BIN)/pytest -q -s tests/mail/test_pacing.py -k large_broadcast
+	PACED_MAILS=10000 $(BIN)/pytest -q -rP --show-capture=stdout tests/mail/test_pacing.py -k large_broadcast
 
 lint: $(VENV_READY)  ## Check style, types and layers
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ from typing import get_args
 
 from pydantic import BaseModel
 from tests.account.traces import ADDRESS, bounce, broadcast, in_days, live_a_full_life
+from tests.mail.limited_ses import LimitedSes
 from tests.mail.mailbox import reader
 from tests.support.aws_calls import ALWAYS
 from tests.support.callers import ok
@@ -101,7 +102,8 @@ def test_each_stored_field_is_in_its_section_and_no_other_is(stack, ada, sender)
     bounce(stack, ADDRESS)
     sleeper = reader(stack, "sleeper@shop.example", quiet_hours={"start": "00:00", "end": "23:59"})
     sleeper.prefer(quiet_hours=None)
-    broadcast(sender, user_ids=[sleeper.subject])
+    LimitedSes(stack, per_second=1)
+    broadcast(sender, user_ids=[sleeper.subject, reader(stack, "other@shop.example").subject])
     broadcast(sender, community_id="north")
     later = broadcast(sender, user_ids=["ada"], send_at=in_days(stack, 1))
     ok(sender.delete(f"/admin/broadcasts/{later['id']}"))

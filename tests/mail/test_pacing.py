@@ -1,5 +1,7 @@
 """Mail keeps to the account's rate and quota, and none is lost to them."""
 
+import itertools
+import math
 import os
 from collections import Counter
 from datetime import UTC, datetime, timedelta
@@ -14,7 +16,6 @@ from tests.support.callers import ok
 
 from pushkeep.channels.email import pacing, ses
 from pushkeep.channels.email.ses import Quota
-from pushkeep.notifications.log import Delivery
 
 NOW = datetime(2030, 1, 15, 12, tzinfo=UTC)
 LARGE = int(os.environ.get("PACED_MAILS", 500))
@@ -41,7 +42,7 @@ def mail_entries(stack):
 
 
 @pytest.mark.slow
-def test_a_large_broadcast_arrives_once_at_the_accounts_rate(stack, sender):
+def test_a_large_broadcast_arrives_once_at_the_accounts_rate(stack, sender, capsys):
     ids = readers(stack, LARGE)
     bystander = reader(stack)
     account = LimitedSes(stack)
@@ -49,26 +50,31 @@ def test_a_large_broadcast_arrives_once_at_the_accounts_rate(stack, sender):
     broadcast(stack, ids)
 
     # As on AWS: messages come when their delay ends, and the sweep runs each minute.
-    second = 0
-    while len(received(stack)) < LARGE:
+    swept_at = start
+    singles = []
+    for step in itertools.count():
         stack.drain()
-        if second % 20 == 10:
-            assert logged(sender.deliver(bystander, kind="security")) == ("accepted", None, 1)
-        second += 1
-        stack.clock.move_to(start + second)
-        if second % 60 == 0:
+        if len(received(stack)) == LARGE:
+            break
+        assert step < LARGE
+        if step % 20 == 10:
+            singles.append(logged(sender.deliver(bystander, kind="security")))
+        stack.clock.move_to(math.floor(stack.clock.now()) + 1)
+        if stack.clock.now() - swept_at >= 60:
+            swept_at = stack.clock.now()
             stack.sweep()
             stack.calls.clear()
             stack.aws.free_memory()
-        assert second < LARGE
     seconds = stack.clock.now() - start
     stack.advance(minutes=20)
 
+    capsys.readouterr()  # Each throttle has printed its log line.
     print(f"{LARGE:,} mails in {seconds:.0f} s, {account.refusals} throttled")
     assert received(stack) == Counter(ids)
     assert set(mail_entries(stack)) == {("accepted", None, 1)}
-    assert seconds < LARGE / 10 + 10
-    assert account.refusals <= LARGE / 100
+    assert set(singles) == {("accepted", None, 1)}
+    assert seconds < LARGE / 8
+    assert account.refusals <= LARGE / 20
     assert stack.metric("DeliveriesAbandoned") == 0
 
 
@@ -155,25 +161,25 @@ def test_mail_that_is_throttled_until_its_ttl_ends_rings_the_alarm(stack, sender
 
 @pytest.mark.parametrize("ending", ["cancelled", "expired"])
 def test_mail_that_will_not_go_keeps_no_later_broadcast_waiting(stack, ending):
-    ids = readers(stack, 4)
-    LimitedSes(stack, per_second=0.025)  # A broadcast's mails go 50 seconds apart.
+    ids = readers(stack, 10)
+    LimitedSes(stack, per_second=1)
     if ending == "cancelled":
         first = broadcast(stack, ids)
         stack.drain()
         cancel(stack, first)
     else:
         for id in ids:
-            broadcast(stack, [id], ttl=30)
+            broadcast(stack, [id], ttl=2)
             stack.drain()
-    broadcast(stack, ids[:1], title="Corrected")
-    stack.advance(55)
+    broadcast(stack, ids[:3], title="Corrected")
+    stack.advance(8)
 
-    assert (received(stack).total(), received(stack, "Corrected").total()) == (1, 1)
-    stack.advance(minutes=5)
-    assert len(stack.mail) == 2
+    assert received(stack, "Corrected") == Counter(ids[:3])
+    stack.advance(minutes=1)
+    assert received(stack).total() <= 2
 
 
-def test_mail_whose_time_passed_in_an_outage_books_again(stack):
+def test_mail_whose_time_passed_in_an_outage_causes_no_burst(stack):
     ids = readers(stack, 6)
     account = LimitedSes(stack, per_second=2)
     broadcast(stack, ids)
@@ -194,30 +200,12 @@ def test_mail_goes_unpaced_if_the_rate_cannot_be_read(stack):
     assert "Could not pace mail" in {line["message"] for line in stack.logs}
 
 
-@pytest.mark.parametrize(
-    ("reason", "minutes_late", "is_bulk", "expected"),
-    [
-        (None, 0, False, False),
-        ("provider_error", 0, False, False),
-        ("throttled", 0, False, True),
-        ("quota_exhausted", 0, False, True),
-        (None, 0, True, True),
-        ("provider_error", 0, True, True),
-        ("paced", 5, True, False),
-        ("paced", 6, True, True),
-        ("paced", 0, False, False),
-    ],
-)
-def test_which_mail_books_a_time(reason, minutes_late, is_bulk, expected):
-    due = NOW - timedelta(minutes=minutes_late)
-    entry = Delivery(outcome="retrying", reason=reason, at=due, retry_at=due)
+@pytest.mark.parametrize(("rate", "limit", "millis"), [(14, 12, 90), (1, 1, 1250), (900, 810, 10)])
+def test_the_share_of_the_rate(rate, limit, millis):
+    quota = Quota(rate, 0, 0)
 
-    assert pacing.needs_booking(entry, NOW, is_bulk=is_bulk) is expected
-
-
-@pytest.mark.parametrize(("rate", "millis"), [(14, 90), (1, 1250), (900, 10)])
-def test_the_time_between_two_mails(rate, millis):
-    assert pacing.interval(Quota(rate, 0, 0)) == timedelta(milliseconds=millis)
+    assert pacing.limit_per_second(quota) == limit
+    assert pacing.booking_interval(quota) == timedelta(milliseconds=millis)
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,12 @@ def update(key: Key, change: str, when: str, **values: Any) -> Write:
     return Write("Update", {"Key": encode(key._asdict()), **texts})
 
 
+def upsert(key: Key, change: str, **values: Any) -> Write:
+    """Creates the item if need be, so it is only for counters that belong to nobody."""
+    texts = expressions(values, UpdateExpression=change)
+    return Write("Update", {"Key": encode(key._asdict()), **texts})
+
+
 def assign(key: Key, attributes: Item, when: str, **values: Any) -> Write:
     """An update that sets each attribute, or removes it where the value is None."""
     sets = [f"#{name} = :new_{name}" for name, value in attributes.items() if value is not None]

@@ -1,7 +1,8 @@
 """Keeping mail within the SES account's rate and daily quota.
 
-A broadcast's mail books a time, and waits for it in the due index. A single mail goes at once, in
-the share that broadcasts leave free, and books a time only after SES has turned it away.
+A broadcast's mail goes if the present second has room. The rest book a time, wait for it in the
+due index, and then ask again, so a queue that has fallen behind causes no burst. A single mail
+goes at once, in the share that broadcasts leave, and is paced only after SES has turned it away.
 """
 
 import math
@@ -14,61 +15,57 @@ from pushkeep.channels.answers import postponed
 from pushkeep.channels.attempts import Attempt
 from pushkeep.channels.email import schedule, ses
 from pushkeep.channels.email.emails import Email
+from pushkeep.channels.email.schedule import Traffic
 from pushkeep.channels.email.ses import Quota
-from pushkeep.notifications.log import Delivery, Reason
+from pushkeep.notifications.log import Reason
 from pushkeep.telemetry import log_failure
 
-# The rest is for mail that books nothing, and for the queue's unevenness.
-SHARE_OF_RATE = 0.8
-BULK_SHARE_OF_DAY = 0.9
-# About what the workers of the paced queue can send. Booking faster would only make mail late.
-MAX_PER_SECOND = 100
-# SES counts by the second, so what is booked within the next one goes now.
-BURST = timedelta(seconds=1)
-# Later than this, as after quiet hours or an outage, a mail books again: all would go at once.
-BOOKING_LASTS = timedelta(minutes=5)
+# Of the rate and of the daily quota. The rest is for single mails and confirmations.
+SHARE = 0.9
+# Lower, because a queue does not keep time exactly, and a mail should find room when it comes.
+BOOKED_SHARE = 0.8
+# About what the workers of the paced queue can send.
+MAX_BOOKED_PER_SECOND = 100
+
+_MET_A_LIMIT = (Reason.THROTTLED, Reason.QUOTA_EXHAUSTED, Reason.PACED)
 
 
 def admit(attempts: Sequence[Attempt[Email]]) -> list[Attempt[Email]]:
     """Those that may be sent now. The rest are finished as postponed."""
-    groups: dict[tuple[bool, datetime], list[Attempt[Email]]] = defaultdict(list)
+    groups: dict[tuple[Traffic, datetime], list[Attempt[Email]]] = defaultdict(list)
     for each in attempts:
-        groups[each.notification.broadcast is not None, each.notification.deliver_by].append(each)
-    for (is_bulk, deadline), group in groups.items():
+        if each.notification.broadcast:
+            groups[Traffic.BULK, each.notification.deliver_by].append(each)
+        elif each.entry.reason in _MET_A_LIMIT:
+            groups[Traffic.SINGLE, each.notification.deliver_by].append(each)
+    for (traffic, deadline), group in groups.items():
         try:
-            _postpone_excess(group, deadline, is_bulk=is_bulk)
+            _postpone_excess(group, traffic, deadline)
         except Exception as error:
             # Sending unpaced loses nothing, since a throttle counts as no attempt.
             log_failure("Could not pace mail", error)
     return [each for each in attempts if not each.answer.done()]
 
 
-def needs_booking(entry: Delivery, now: datetime, *, is_bulk: bool) -> bool:
-    if entry.reason is Reason.PACED and entry.retry_at:
-        return now > entry.retry_at + BOOKING_LASTS
-    return is_bulk or entry.reason in (Reason.THROTTLED, Reason.QUOTA_EXHAUSTED)
+def limit_per_second(quota: Quota) -> int:
+    return max(1, math.floor(quota.per_second * SHARE))
 
 
-def interval(quota: Quota) -> timedelta:
-    per_second = min(quota.per_second * SHARE_OF_RATE, MAX_PER_SECOND)
+def booking_interval(quota: Quota) -> timedelta:
+    per_second = min(quota.per_second * BOOKED_SHARE, MAX_BOOKED_PER_SECOND)
     return timedelta(milliseconds=math.ceil(1000 / per_second))
 
 
-def is_bulk_share_spent(quota: Quota) -> bool:
-    return quota.sent_in_24_hours >= quota.per_24_hours * BULK_SHARE_OF_DAY
-
-
-def _postpone_excess(group: list[Attempt[Email]], deadline: datetime, *, is_bulk: bool) -> None:
+def _postpone_excess(group: list[Attempt[Email]], traffic: Traffic, deadline: datetime) -> None:
+    quota = ses.quota()
     now = clock.now()
-    if unbooked := [each for each in group if needs_booking(each.entry, now, is_bulk=is_bulk)]:
-        step = interval(ses.quota())
-        key = schedule.BULK if is_bulk else schedule.SINGLE
-        start = schedule.book(key, step * len(unbooked), now, deadline)
-        for number, attempt in enumerate(unbooked):
-            booked = start + number * step
-            if booked >= now + BURST:
-                attempt.finish(postponed(Reason.PACED, booked))
-    if is_bulk and is_bulk_share_spent(ses.quota()):
-        for attempt in group:
-            if not attempt.answer.done():
-                attempt.finish(postponed(Reason.QUOTA_EXHAUSTED, now + ses.QUOTA_PAUSE))
+    room = schedule.take(traffic, len(group), limit_per_second(quota), now)
+    if traffic is Traffic.BULK and quota.sent_in_24_hours >= quota.per_24_hours * SHARE:
+        for attempt in group[:room]:
+            attempt.finish(postponed(Reason.QUOTA_EXHAUSTED, now + ses.QUOTA_PAUSE))
+    if excess := group[room:]:
+        interval = booking_interval(quota)
+        next_second = now + timedelta(seconds=1)
+        start = schedule.book(traffic, interval * len(excess), next_second, deadline)
+        for number, attempt in enumerate(excess):
+            attempt.finish(postponed(Reason.PACED, start + number * interval))

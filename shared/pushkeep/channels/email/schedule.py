@@ -1,30 +1,49 @@
-"""The stored schedules on which mail books its time, whichever container sends it."""
+"""What all containers share to pace mail: each second's count, and the next free time."""
 
 from datetime import datetime, timedelta
+from enum import StrEnum, auto
 
 from pushkeep import clock
 from pushkeep.table import writes
 from pushkeep.table.items import FORMAT_VERSION, Key, ttl
 
-# Two, so that no single mail waits behind a broadcast's.
-BULK = Key("schedule#email", "bulk")
-SINGLE = Key("schedule#email", "single")
-
-_LIFETIME = timedelta(days=60)  # longer than any notification's ttl
+_COUNT_LIFETIME = timedelta(hours=1)
+_SCHEDULE_LIFETIME = timedelta(days=60)  # longer than any notification's ttl
 
 
-def book(schedule: Key, length: timedelta, now: datetime, deadline: datetime) -> datetime:
+class Traffic(StrEnum):
+    """Each is paced apart, so that no single mail waits behind a broadcast's."""
+
+    BULK = auto()
+    SINGLE = auto()
+
+
+def take(traffic: Traffic, wanted: int, limit: int, now: datetime) -> int:
+    """How many of `wanted` mails fit into this second."""
+    count = writes.upsert(
+        _key(f"{traffic}#{int(now.timestamp())}"),
+        "ADD #asked :wanted SET #ttl = :end, #v = :format",
+        wanted=wanted,
+        end=ttl(now + _COUNT_LIFETIME),
+        format=FORMAT_VERSION,
+    )
+    asked_before = int(writes.apply_and_read(count)["asked"]) - wanted
+    return max(0, min(wanted, limit - asked_before))
+
+
+def book(traffic: Traffic, length: timedelta, earliest: datetime, deadline: datetime) -> datetime:
     """Takes the next free stretch of this length, and gives its start.
 
     If the schedule is full until `deadline`, it takes nothing and gives that.
     """
-    end = ttl(now + _LIFETIME)
-    restarted = {"free_at": now + length, "ttl": end, "v": FORMAT_VERSION}
-    is_idle = f"{writes.ABSENT} OR #free_at <= :now"
-    if writes.try_apply(writes.assign(schedule, restarted, is_idle, now=now)):
-        return now
+    key = _key(traffic)
+    end = ttl(earliest + _SCHEDULE_LIFETIME)
+    restarted = {"free_at": earliest + length, "ttl": end, "v": FORMAT_VERSION}
+    is_idle = f"{writes.ABSENT} OR #free_at <= :earliest"
+    if writes.try_apply(writes.assign(key, restarted, is_idle, earliest=earliest)):
+        return earliest
     extend = writes.update(
-        schedule,
+        key,
         "SET #free_at = #free_at + :length, #ttl = :end",
         "#free_at < :deadline",
         length=length // clock.MILLISECOND,
@@ -40,7 +59,10 @@ def book(schedule: Key, length: timedelta, now: datetime, deadline: datetime) ->
 def clear_bulk() -> None:
     """So that the next broadcast does not wait out the time that a cancelled one had booked.
 
-    Mail that others have booked keeps its time. If the two then exceed the rate, SES throttles
-    some, and those book again.
+    Mail that others have booked keeps its time. What then finds its second full books again.
     """
-    writes.try_apply(writes.assign(BULK, {"free_at": clock.now()}, writes.PRESENT))
+    writes.try_apply(writes.assign(_key(Traffic.BULK), {"free_at": clock.now()}, writes.PRESENT))
+
+
+def _key(name: str) -> Key:
+    return Key("schedule#email", name)
