@@ -481,7 +481,7 @@ Resources:
       Policies:
         - !Ref ReadClickKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
 
   # --- Preferences ---
 

@@ -5,7 +5,7 @@ import functools
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from pushkeep import clock
@@ -57,7 +57,15 @@ def concurrently(work: Callable[[T], R], items: Iterable[T], threads: int = MAX_
 class Remote(Generic[T]):
     """A value held elsewhere, fetched at a bounded rate. The last copy serves through an outage."""
 
-    def __init__(self, fetch: Callable[[], T], max_age: timedelta) -> None:
+    def __init__(
+        self,
+        fetch: Callable[[], T],
+        max_age: timedelta,
+        pause_after_failure: timedelta | None = None,
+    ) -> None:
+        """With no copy yet, every caller fetches in turn, unless a failure pauses that."""
+        self._pause_after_failure = pause_after_failure
+        self._paused_until: datetime | None = None
         self._fetch = fetch
         self._max_age = max_age
         self._lock = threading.Lock()
@@ -75,10 +83,20 @@ class Remote(Generic[T]):
             raise Unavailable
         return value
 
+    def _first_fetch(self) -> T:
+        if self._paused_until and clock.now() < self._paused_until:
+            raise Unavailable
+        try:
+            return self._fetch()
+        except Unavailable:
+            if self._pause_after_failure:
+                self._paused_until = clock.now() + self._pause_after_failure
+            raise
+
     def _no_older_than(self, age: timedelta) -> T:
         with self._lock:
             if self._value is None:
-                self._value = self._fetch()
+                self._value = self._first_fetch()
                 self._tried_at = clock.now()
                 self._failing = False
             elif clock.now() - self._tried_at >= age:

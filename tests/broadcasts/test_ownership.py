@@ -130,3 +130,22 @@ def test_an_imported_alias_that_changed_hands_stalls_no_broadcast(stack):
     stack.drain()
 
     assert (progress(stack, sent)[0], inbox_sizes(first_holder)) == ("done", [1])
+
+
+def test_a_notification_that_a_bad_item_keeps_from_going_ends_with_its_ttl(stack, ada, sender):
+    item = encode({"pk": f"p#{ref_for(ada.subject)}", "sk": "state#browser#1", "id": "1"})
+    stack.client("dynamodb").put_item(TableName=stack.table_name, Item=item)
+    sent = sender.send(ada, ttl=60)
+    stack.advance(hours=1)
+
+    assert (sender.report(sent)["status"], stack.metric("DeliveriesAbandoned")) == ("failed", 1)
+    assert stack.messages() == stack.messages("DeadLetterQueue") == []
+
+
+def test_a_failed_request_leaves_no_placeholder_past_its_time(stack, ada, sender):
+    stack.calls.fail("TransactWriteItems", function="CreateBroadcast")
+    body = {"user_ids": [ada.subject], "title": "Sale", "body": "", "send_at": in_days(stack, 1)}
+    ok(sender.post("/admin/broadcasts", body), 503)
+    stack.advance(days=2)
+
+    assert stack.items() == []

@@ -50,6 +50,49 @@ def test_a_message_that_comes_out_of_order_is_not_pushed(stack, ada, device, sen
     assert titles(device) == ["Newer"]
 
 
+def test_a_newer_one_that_comes_after_the_plan_still_stops_the_push(stack, ada, device, sender):
+    def send_the_newer():
+        sender.send(ada, title="Newer", **KEY)
+        assert stack.handle(stack.receive()) == []
+
+    broadcast(stack, [ada], title="Older", **KEY)
+    stack.calls.after("UpdateItem", where=lambda call: "#cap" in str(call), run=send_the_newer)
+    stack.drain()
+
+    assert titles(device) == ["Newer"]
+    assert logged(sender.report(ada.inbox()[1]), "webpush") == (*SUPERSEDED, 0)
+
+
+@pytest.mark.parametrize(("withdrawn", "left"), [(0, "1"), (1, "0")])
+def test_either_of_two_that_wait_can_be_withdrawn(stack, sender, withdrawn, left):
+    person = reader(stack, quiet_hours=QUIET)
+    device = person.subscribe()
+    sent = [sender.send(person, title=str(number), **KEY) for number in range(2)]
+    stack.drain()
+    ok(sender.delete(f"/admin/notifications/{sent[withdrawn]['id']}"), 204)
+    stack.advance(hours=2)
+
+    assert titles(device) == [mail["subject"] for mail in stack.mail] == [left]
+
+
+def test_a_browser_that_the_newer_one_is_not_for_keeps_the_older(stack, ada, sender):
+    north, everywhere = ada.subscribe(community_id="north"), ada.subscribe()
+    sender.send(ada, title="Older", **KEY)
+    sender.send(ada, title="Newer", community_id="south", **KEY)
+    stack.drain()
+
+    assert (titles(north), titles(everywhere)) == (["Older"], ["Newer"])
+
+
+def test_no_slot_is_left_for_a_newer_one_that_needs_none(stack, sender):
+    person = reader(stack, max_per_day=1)
+    older = sender.send(person, **KEY)
+    sender.send(person, kind="security", **KEY)
+    stack.handle(stack.receive(count=1))
+
+    assert logged(sender.report(older)) == ("accepted", None, 1)
+
+
 def test_of_five_that_waited_only_the_newest_goes_and_takes_a_slot(stack, ada, device, sender):
     ada.prefer(quiet_hours=QUIET)
     sent = [sender.deliver(ada, title=str(number), **KEY) for number in range(5)]

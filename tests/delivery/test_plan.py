@@ -20,10 +20,12 @@ CATALOG = Catalog(kinds={"news": KIND, "security": KIND | {"editable": False}})
 QUIET = {"quiet_hours": {"start": "11:00", "end": "14:00"}}
 REFUSES = {"refused_kinds": ["news"]}
 
+SUPERSEDED = {"superseded": frozenset({"phone"})}
+
 PHONE = Target("fcm", None, "phone", frozenset({"old-phone"}))
 TABLET = Target("fcm", None, "tablet")
-PUSH = Reach([PHONE], Reason.NO_SUBSCRIPTIONS, collapses=True)
-NO_PUSH = Reach([], Reason.NO_SUBSCRIPTIONS, collapses=True)
+PUSH = Reach([PHONE], Reason.NO_SUBSCRIPTIONS)
+NO_PUSH = Reach([], Reason.NO_SUBSCRIPTIONS)
 MAIL = Reach([Target("email", None)])
 MAIL_OFF = Reach(reason_if_lost=Reason.EMAIL_OFF)
 
@@ -116,8 +118,21 @@ FIRST_PASS = {
         GOES,
     ),
     "superseded": (
-        {"facts": {"is_superseded": True}},
+        {"facts": SUPERSEDED},
         (["mail"], ["push skipped superseded"], []),
+    ),
+    "superseded on one browser only": (
+        {"facts": SUPERSEDED, "push": Reach([PHONE, TABLET]), "mail": MAIL_OFF},
+        (["tablet"], ["push skipped superseded"], []),
+    ),
+    "not superseded while it waits": ({"facts": SUPERSEDED, "prefers": QUIET}, ([], [], [2, 2])),
+    "superseded, and its mail over the cap": (
+        {"facts": SUPERSEDED | {"is_over_the_cap": True}},
+        ([], ["push skipped superseded", "mail suppressed rate_limited"], []),
+    ),
+    "too late, with no browser": (
+        {"lifetime": 60, "push": NO_PUSH, "mail": MAIL_OFF},
+        ([], ["push skipped no_subscriptions"], []),
     ),
     "over the cap": ({"facts": {"is_over_the_cap": True}}, both("suppressed rate_limited")),
     "over the cap, with no browser": (
@@ -180,8 +195,8 @@ LATER_PASS = {
         {"deliveries": [retry("push", "phone"), MAILED], "lifetime": 3600},
         ([], ["mail accepted", "push rejected expired"], []),
     ),
-    "a retry is superseded, even before its time": (
-        {"deliveries": [retry("push", "phone", 1), MAILED], "facts": {"is_superseded": True}},
+    "a retry is superseded": (
+        {"deliveries": [retry("push", "phone"), MAILED], "facts": SUPERSEDED},
         ([], ["mail accepted", "push skipped superseded"], []),
     ),
 }
@@ -204,7 +219,7 @@ def test_the_plan(case):
         ({"kind": "security"}, False),
         ({"prefers": QUIET}, False),
         ({"push": NO_PUSH, "mail": MAIL_OFF}, False),
-        ({"mail": MAIL_OFF, "facts": {"is_superseded": True}}, False),
+        ({"mail": MAIL_OFF, "facts": SUPERSEDED}, False),
     ],
 )
 def test_a_slot_is_taken_once_before_the_first_attempt_on_any_channel(given, expected):

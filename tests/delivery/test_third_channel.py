@@ -18,6 +18,7 @@ ACCEPTED = Answer(Outcome.ACCEPTED)
 
 class Pager:
     name = "pager"
+    collapses = False
 
     def __init__(self):
         self.numbers = {}  # by user id

@@ -128,6 +128,7 @@ def test_only_a_lost_click_on_a_real_push_counts_towards_the_alarm(stack, ada, s
         return refusal(click(signed(encoded(payload.encode()), "a lost secret")))
 
     def naming(id):
+        stack.set()  # Each request finds a new container.
         return with_a_lost_secret(json.dumps({"notification_id": id}))
 
     unsent = sender.deliver(ada)["id"]

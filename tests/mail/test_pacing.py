@@ -193,10 +193,12 @@ def test_mail_whose_time_passed_in_an_outage_causes_no_burst(stack):
 def test_mail_goes_unpaced_if_the_rate_cannot_be_read(stack):
     ids = readers(stack, 2)
     stack.calls.fail("GetAccount", code="AccessDeniedException", times=ALWAYS)
-    broadcast(stack, ids)
+    for id in ids:
+        broadcast(stack, [id])
     stack.drain()
 
     assert received(stack) == Counter(ids)
+    assert len(stack.calls.matching("GetAccount")) == 1
     assert "Could not pace mail" in {line["message"] for line in stack.logs}
 
 

@@ -81,7 +81,7 @@ function installPushkeep({ icon, badge, fallback, ignore } = {}) {
    */
   async function show(title, body, data, tag = data.notification_id ?? "pushkeep") {
     // Without renotify, an update would replace the last one in silence.
-    const renotify = tag !== data.notification_id;
+    const renotify = tag !== (data.notification_id ?? "pushkeep");
     const options = { body, icon, badge, tag, renotify, data: { pushkeep: data } };
     try {
       await registration.showNotification(title, options);

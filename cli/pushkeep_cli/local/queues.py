@@ -6,7 +6,9 @@ from contextlib import suppress
 
 from moto.sqs.exceptions import ReceiptHandleIsInvalid
 from moto.sqs.models import Message, Queue
+from pydantic import ValidationError
 
+from pushkeep.jobs.models import Job
 from pushkeep_cli.local import template
 from pushkeep_cli.local.aws import LocalAws
 from pushkeep_cli.local.functions import FunctionError, Functions
@@ -41,10 +43,16 @@ class Poller:
             times = [max(each.visible_at, each.delayed_until) for each in self._queue._messages]
         return min(times) / 1000 if times else None
 
-    def bodies(self) -> set[str]:
-        """Of all its messages, ready or not."""
+    def jobs(self) -> set[str]:
+        """What its messages name, ready or not, as the due index spells it."""
         with self._aws.lock:
-            return {each.body for each in self._queue._messages}
+            bodies = [each.body for each in self._queue._messages]
+        jobs = set()
+        for body in bodies:
+            with suppress(ValidationError):
+                job = Job.model_validate_json(body)
+                jobs.add(f"{job.task}:{job.id}")
+        return jobs
 
     def receive(self, count: int | None = None) -> list[Json]:
         """A batch of event records. They stay invisible until `handle` or the timeout."""

@@ -1,6 +1,5 @@
 """What AWS does as time passes: it works off queues, fires schedules and deletes expired items."""
 
-import json
 import math
 import threading
 import time
@@ -104,13 +103,13 @@ class Timeline:
     def _due(self) -> dict[str, float]:
         """When each item of the due index needs the sweep."""
         # Mail falls due every second, and a sweep for each would queue the next minute's anew.
-        on_its_way = self.pollers[PACED_QUEUE].bodies()
+        on_its_way = self.pollers[PACED_QUEUE].jobs()
         with self._aws.lock:
             attribute = self._table.get_index(DUE_INDEX).schema[1]["AttributeName"]
             return {
                 f"{item.hash_key.value} {item.range_key.value}": millis / 1000
                 for item, millis in self._items_with(attribute)
-                if _message_for(item) not in on_its_way
+                if _job_of(item) not in on_its_way
             }
 
     def _items_with(self, number: str) -> list[tuple[Any, float]]:
@@ -133,9 +132,8 @@ class Timeline:
                     self._aws.free_memory()
 
 
-def _message_for(item: Any) -> str:
-    task, _, id = (item.attrs["job"].value if "job" in item.attrs else "").partition(":")
-    return json.dumps({"task": task, "id": id}, separators=(",", ":"))
+def _job_of(item: Any) -> str:
+    return str(item.attrs["job"].value) if "job" in item.attrs else ""
 
 
 def scheduled_event(now: float) -> Json:

@@ -87,9 +87,10 @@ def cancel(id: str) -> Broadcast:
 def _store_pages(broadcast: Broadcast, user_ids: list[str]) -> Listing:
     refs = recipients.refs_of(user_ids)
     pages = broadcast.paginate(user_ids, refs)
-    if broadcast.created_at > clock.now():
-        for page in pages:
-            page.has_placeholders = True
-        recipients.hold_places(broadcast, pages)
+    is_scheduled = broadcast.created_at > clock.now()
+    for page in pages:
+        page.has_placeholders = is_scheduled
     writes.apply_in_bulk(store.put_page(broadcast, page) for page in pages)
+    # Second, so that if the request fails, its pages clear them away when they are dropped.
+    recipients.hold_places(broadcast, pages)
     return Listing(pages=len(pages), finished=True)

@@ -5,7 +5,7 @@ from functools import partial
 
 from pushkeep.broadcasts import recipients, store
 from pushkeep.broadcasts.models import Broadcast, Counts, RecipientPage
-from pushkeep.broadcasts.recipients import Addressee
+from pushkeep.broadcasts.recipients import ListedPerson
 from pushkeep.catalog.loading import get_catalog
 from pushkeep.delivery import pipeline, reserve
 from pushkeep.delivery.reserve import Reserved
@@ -13,7 +13,7 @@ from pushkeep.jobs import leases
 from pushkeep.keys.api import digest
 from pushkeep.notifications import ids, placeholders
 from pushkeep.notifications import store as notifications
-from pushkeep.notifications.compose import address
+from pushkeep.notifications.compose import personalize
 from pushkeep.notifications.ids import NotificationId
 from pushkeep.participants.preferences import Preferences
 from pushkeep.table import writes
@@ -44,9 +44,9 @@ def deliver_deferred(id: str) -> None:
 
 
 def _deliver(broadcast: Broadcast, page: RecipientPage) -> Counts:
-    addressees = recipients.of_page(broadcast, page)
+    people = recipients.of_page(broadcast, page)
     tally: Counter[str] = Counter()
-    for progress in pipeline.deliver_all(partial(_reserve, broadcast, page, e) for e in addressees):
+    for progress in pipeline.deliver_all(partial(_reserve, broadcast, page, e) for e in people):
         notification = progress.notification
         if progress.error and notification is None:
             raise progress.error
@@ -62,12 +62,12 @@ def _deliver(broadcast: Broadcast, page: RecipientPage) -> Counts:
     )
 
 
-def _reserve(broadcast: Broadcast, page: RecipientPage, addressee: Addressee) -> Reserved | None:
+def _reserve(broadcast: Broadcast, page: RecipientPage, listed: ListedPerson) -> Reserved | None:
     """None if another page lists the same person."""
     catalog = get_catalog()
-    language = (addressee.person.preferences or Preferences()).language(catalog)
-    id = _id_for(broadcast, addressee)
-    notification = address(broadcast.message, id, addressee.user_id, language, catalog)
+    language = (listed.person.preferences or Preferences()).language(catalog)
+    id = _id_for(broadcast, listed)
+    notification = personalize(broadcast.message, id, listed.user_id, language, catalog)
     notification.broadcast = broadcast.id
     notification.page = page.number
 
@@ -80,14 +80,14 @@ def _reserve(broadcast: Broadcast, page: RecipientPage, addressee: Addressee) ->
     return reserved
 
 
-def _id_for(broadcast: Broadcast, addressee: Addressee) -> NotificationId:
+def _id_for(broadcast: Broadcast, listed: ListedPerson) -> NotificationId:
     """The same on every run, so that a repeat finds what it has stored."""
 
     def under(ref: str) -> NotificationId:
         seed = digest("broadcast", broadcast.id, ref)
         return NotificationId(ids.new_position(broadcast.created_at, seed), ref)
 
-    was_linked_since = addressee.listed_ref != addressee.person.ref
-    if was_linked_since and notifications.get(under(addressee.listed_ref)):
-        return under(addressee.listed_ref)
-    return under(addressee.person.ref)
+    was_linked_since = listed.listed_ref != listed.person.ref
+    if was_linked_since and notifications.get(under(listed.listed_ref)):
+        return under(listed.listed_ref)
+    return under(listed.person.ref)

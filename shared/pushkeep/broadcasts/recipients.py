@@ -10,7 +10,7 @@ from pushkeep.participants import store as participants
 from pushkeep.participants.models import Participant
 
 
-class Addressee(NamedTuple):
+class ListedPerson(NamedTuple):
     user_id: str  # as listed
     listed_ref: str
     person: Participant  # another ref than that, if it was an alias that has been linked since
@@ -32,7 +32,7 @@ def hold_places(broadcast: Broadcast, pages: Sequence[RecipientPage]) -> None:
     placeholders.delete(broadcast.id, broadcast.nonce, closed)
 
 
-def of_page(broadcast: Broadcast, page: RecipientPage) -> list[Addressee]:
+def of_page(broadcast: Broadcast, page: RecipientPage) -> list[ListedPerson]:
     """One for each person, also for one who is listed under both subject and alias."""
     refs = page.refs or refs_of(page.user_ids)
     listed = dict(zip(refs, page.user_ids, strict=True))
@@ -48,5 +48,5 @@ def of_page(broadcast: Broadcast, page: RecipientPage) -> list[Addressee]:
     for ref, holder in holders.items():
         person = claimants.get(holder.claimed_by) if holder.claimed_by else holder
         if person and not person.closure and broadcast.includes(person.communities):
-            found[person.ref] = Addressee(listed[ref], ref, person)
+            found[person.ref] = ListedPerson(listed[ref], ref, person)
     return list(found.values())

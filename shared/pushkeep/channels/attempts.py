@@ -1,5 +1,6 @@
 """One request to one target, from when it is ready until it has an answer."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
@@ -22,6 +23,8 @@ class Attempt(Generic[R]):
     notification: Notification
     entry: Delivery  # as the log had it before
     request: R = field(repr=False)
+    # Only with a collapse key. It reads the table, so `start` can then take a moment.
+    is_overtaken: Callable[[], bool] | None = None
     answer: Future[Answer] = field(default_factory=Future)
     _host: str = ""
 
@@ -31,9 +34,11 @@ class Attempt(Generic[R]):
         A request that is cut short may have arrived, and its retry would be a duplicate.
         """
         self._host = host
+        is_overtaken = self.is_overtaken is not None and self.is_overtaken()
         now = clock.now()
         if (
-            time_limit.seconds_left() < timeout_seconds + RECORDING_SECONDS
+            is_overtaken
+            or time_limit.seconds_left() < timeout_seconds + RECORDING_SECONDS
             or now >= self.notification.deliver_by
             or (self._holds_up_pages and circuit_breaker.is_open(host, now))
         ):

@@ -11,6 +11,7 @@ from pushkeep.notifications.models import Notification
 
 class Channel(Protocol):
     name: str  # in the delivery log
+    collapses: bool  # whether a newer notification with the same collapse key replaces an older
 
     def find_targets(self, notification: Notification, recipient: Recipient) -> Reach:
         """Where the person can be reached now. Asked again before each retry."""

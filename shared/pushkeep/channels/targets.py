@@ -45,8 +45,6 @@ class Reach:
     # Logged for a retry whose target is no longer there.
     reason_if_lost: Reason = Reason.SUBSCRIPTION_ENDED
     not_before: datetime | None = None
-    # Whether a newer notification with the same collapse key replaces an older one.
-    collapses: bool = False
 
     @property
     def is_off(self) -> bool:

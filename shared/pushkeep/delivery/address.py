@@ -4,16 +4,15 @@ from dataclasses import dataclass, replace
 
 from pushkeep import clock
 from pushkeep.catalog.loading import get_catalog
+from pushkeep.catalog.models import Catalog
 from pushkeep.channels.registry import CHANNELS
 from pushkeep.channels.targets import Recipient
-from pushkeep.delivery import cap
+from pushkeep.delivery import cap, collapse
 from pushkeep.delivery.plan import Plan, Situation, is_open, needs_slot, plan
 from pushkeep.jobs.leases import Lease
 from pushkeep.notifications import store
 from pushkeep.notifications.ids import NotificationId
 from pushkeep.notifications.models import Notification
-from pushkeep.participants.lookup import inboxes_of
-from pushkeep.participants.models import Participant
 from pushkeep.participants.preferences import Preferences
 from pushkeep.subscriptions import store as subscriptions
 from pushkeep.subscriptions.store import State
@@ -40,7 +39,7 @@ def address(notification: Notification, lease: Lease, *, is_cancelled: bool) -> 
         notification.title = catalog.resolve(wording.title, recipient.language)
         notification.body = catalog.resolve(wording.body, recipient.language)
 
-    successor = _successor_of(notification, owner.participant)
+    newer = collapse.successors(notification, recipient)
     situation = Situation(
         notification=notification,
         preferences=preferences,
@@ -53,11 +52,11 @@ def address(notification: Notification, lease: Lease, *, is_cancelled: bool) -> 
         now=clock.now(),
         claims=lease.claims,
         is_cancelled=is_cancelled,
-        is_superseded=successor is not None,
+        superseded=collapse.reached_by(newer, recipient),
     )
     planned = plan(situation)
     if needs_slot(situation, planned) and not cap.take_slot(
-        owner.participant, notification.id, leave_one_for=successor
+        owner.participant, notification.id, leave_one_for=_still_needs_a_slot(newer, catalog)
     ):
         planned = plan(replace(situation, is_over_the_cap=True))
     return Addressed(notification, lease, recipient, planned)
@@ -70,14 +69,8 @@ def _owner_of(notification: Notification) -> State:
     return subscriptions.load(claimant) if claimant else state
 
 
-def _successor_of(notification: Notification, owner: Participant) -> NotificationId | None:
-    """The newest of the owner's with the same collapse key that is due, unless it is this one."""
-    if notification.collapse_key is None:
-        return None
-    same_key = (
-        each
-        for ref in inboxes_of(owner)
-        for each in store.with_collapse_key(ref, notification.collapse_key, notification.created_at)
-    )
-    newest = max(same_key, key=lambda each: each.sequence, default=notification)
-    return None if newest.id == notification.id else newest.id
+def _still_needs_a_slot(newer: list[Notification], catalog: Catalog) -> NotificationId | None:
+    """An older update's mail must not take the last slot from the newest update."""
+    if newer and newer[-1].status == "pending" and not catalog.is_mandatory(newer[-1].kind):
+        return newer[-1].id
+    return None

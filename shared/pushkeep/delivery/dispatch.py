@@ -4,6 +4,7 @@ import contextvars
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 from pushkeep.channels.answers import UNREACHABLE, Answer
@@ -11,6 +12,7 @@ from pushkeep.channels.attempts import Attempt
 from pushkeep.channels.protocol import Channel
 from pushkeep.channels.registry import CHANNELS
 from pushkeep.channels.targets import Target
+from pushkeep.delivery import collapse
 from pushkeep.delivery.address import Addressed
 from pushkeep.telemetry import log_failure
 
@@ -29,6 +31,8 @@ def prepare(addressed: Addressed) -> list[Outgoing]:
         channel = channels[entry.channel]
         request = channel.prepare(addressed.notification, addressed.recipient, target)
         attempt = Attempt(addressed.notification, entry, request)
+        if channel.collapses and addressed.notification.collapse_key:
+            attempt.is_overtaken = partial(_is_overtaken, addressed, target)
         if isinstance(request, Answer):
             attempt.finish(request)
         outgoing.append(Outgoing(channel, target, attempt))
@@ -44,6 +48,12 @@ def sending(outgoing: Sequence[Outgoing]) -> Iterator[None]:
             if attempts := [each.attempt for each in unanswered if each.channel is channel]:
                 pool.submit(contextvars.copy_context().run, _send, channel, attempts)
         yield
+
+
+def _is_overtaken(addressed: Addressed, target: Target) -> bool:
+    """Asked again at the last moment, since a push can wait long for its page or a connection."""
+    newer = collapse.successors(addressed.notification, addressed.recipient)
+    return any(map(target.is_logged_as, collapse.reached_by(newer, addressed.recipient)))
 
 
 def _send(channel: Channel, attempts: list[Attempt[Any]]) -> None:

@@ -9,11 +9,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
+from pushkeep import aws, clock
 from pushkeep.delivery import dispatch, reserve
 from pushkeep.delivery.address import Addressed, address
 from pushkeep.delivery.dispatch import Outgoing
-from pushkeep.delivery.record import record
+from pushkeep.delivery.record import record, record_expiry
 from pushkeep.delivery.reserve import Reserved
+from pushkeep.jobs.leases import Lease
 from pushkeep.notifications.models import Notification
 from pushkeep.runtime import concurrently
 
@@ -67,11 +69,23 @@ def _reserve_and_address(reservation: Reserve, is_cancelled: IsCancelled | None)
         if reserved.lease is None:
             return progress
         with reserved.lease.given_back_on_failure():
-            cancelled = is_cancelled is not None and is_cancelled(notification)
-            progress.addressed = address(notification, reserved.lease, is_cancelled=cancelled)
+            progress.addressed = _address(notification, reserved.lease, is_cancelled)
         if progress.addressed is None:
             progress.notification = None
     return progress
+
+
+def _address(
+    notification: Notification, lease: Lease, is_cancelled: IsCancelled | None
+) -> Addressed | None:
+    try:
+        cancelled = is_cancelled is not None and is_cancelled(notification)
+        return address(notification, lease, is_cancelled=cancelled)
+    except Exception as error:
+        # Such as a damaged item, which would otherwise keep it pending for good.
+        if not aws.is_outage(error) and clock.now() >= notification.deliver_by:
+            record_expiry(notification, lease)
+        raise
 
 
 def _prepare(progress: Progress) -> None:

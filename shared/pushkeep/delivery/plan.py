@@ -25,7 +25,7 @@ class Situation:
     now: datetime
     claims: int = 1  # how many workers in a row have taken it, this one included
     is_cancelled: bool = False
-    is_superseded: bool = False
+    superseded: frozenset[str] = frozenset()  # the targets that a newer notification is for
     is_over_the_cap: bool = False
 
     @property
@@ -87,14 +87,20 @@ def _plan_channel(situation: Situation, name: str, reach: Reach, entries: list[D
     quiet_end = quiet_until(start, hours, situation.preferences.zone)
     if (quiet_end or start) >= situation.notification.deliver_by:
         return stop(Outcome.SUPPRESSED if quiet_end else Outcome.SKIPPED, Reason.EXPIRED)
-    if quiet_end or start > now:
-        return Plan(untried=retries, waits=[quiet_end or start])
 
-    if entries:
-        return _plan_retries(reach, entries, now)
-    if reach.reason_if_empty and not reach.targets:
-        return stop(Outcome.SKIPPED, reach.reason_if_empty)
-    return Plan(to_try=[_aimed(blank, target) for target in reach.targets])
+    if quiet_end or start > now:
+        part = Plan(untried=retries, waits=[quiet_end or start])
+    elif entries:
+        part = _plan_retries(reach, entries, now)
+    elif reach.reason_if_empty and not reach.targets:
+        part = stop(Outcome.SKIPPED, reach.reason_if_empty)
+    else:
+        part = Plan(to_try=[_aimed(blank, target) for target in reach.targets])
+    # Only now that it would go: while it waited, the newer one could still be withdrawn.
+    part = _without_superseded(part, situation)
+    if situation.is_over_the_cap and (part.to_try or part.waits):
+        return stop(Outcome.SUPPRESSED, Reason.RATE_LIMITED)
+    return part
 
 
 def _reason_to_stop(
@@ -112,13 +118,13 @@ def _reason_to_stop(
         return Outcome.SKIPPED, Reason.DELETED
     if notification.read_at and not situation.is_mandatory:
         return Outcome.SKIPPED, Reason.ALREADY_READ
-    if situation.is_superseded and reach.collapses and (reach.targets or has_started):
-        return Outcome.SKIPPED, Reason.SUPERSEDED
-    if situation.now >= notification.deliver_by:
-        return Outcome.REJECTED if has_started else Outcome.SKIPPED, Reason.EXPIRED
-    if situation.is_over_the_cap and reach.targets:
-        return Outcome.SUPPRESSED, Reason.RATE_LIMITED
-    return None
+    if situation.now < notification.deliver_by:
+        return None
+    if has_started:
+        return Outcome.REJECTED, Reason.EXPIRED
+    if reach.reason_if_empty and not reach.targets:
+        return Outcome.SKIPPED, reach.reason_if_empty
+    return Outcome.SKIPPED, Reason.EXPIRED
 
 
 def _plan_retries(reach: Reach, entries: list[Delivery], now: datetime) -> Plan:
@@ -139,6 +145,17 @@ def _plan_retries(reach: Reach, entries: list[Delivery], now: datetime) -> Plan:
         else:
             part.untried.append(entry.settled(Outcome.SKIPPED, reach.reason_if_lost, now))
     return part
+
+
+def _without_superseded(part: Plan, situation: Situation) -> Plan:
+    kept = Plan(untried=list(part.untried), waits=part.waits)
+    for planned in part.to_try:
+        if any(map(planned.target.is_logged_as, situation.superseded)):
+            skipped = planned.entry.settled(Outcome.SKIPPED, Reason.SUPERSEDED, situation.now)
+            kept.untried.append(skipped)
+        else:
+            kept.to_try.append(planned)
+    return kept
 
 
 def _aimed(entry: Delivery, target: Target) -> Planned:

@@ -9,6 +9,7 @@ from pushkeep.delivery.address import Addressed
 from pushkeep.delivery.dispatch import Outgoing
 from pushkeep.delivery.reserve import job_for
 from pushkeep.jobs import due, queue
+from pushkeep.jobs.leases import Lease
 from pushkeep.notifications import store
 from pushkeep.notifications.log import Delivery, Outcome, Reason, status_of
 from pushkeep.notifications.models import Notification
@@ -46,6 +47,20 @@ def record(addressed: Addressed, outgoing: Sequence[Outgoing]) -> Notification:
     return updated
 
 
+def record_expiry(notification: Notification, lease: Lease) -> None:
+    """Ends one that could not even be planned before its ttl ran out."""
+    now = clock.now()
+    never_tried = Delivery(outcome=Outcome.SKIPPED, reason=Reason.EXPIRED, at=now)
+    log = [
+        entry if entry.is_final else entry.settled(Outcome.REJECTED, Reason.EXPIRED, now)
+        for entry in notification.deliveries
+    ] or [never_tried]
+    status = status_of(log, has_work_left=False)
+    updated = notification.model_copy(update={"deliveries": log, "status": status})
+    writes.apply_with_retry(lease.save({**store.progress(updated), **due.DONE}))
+    _report(updated, [("none", entry) for entry in log if entry not in notification.deliveries])
+
+
 def _note_answers(addressed: Addressed, outgoing: Sequence[Outgoing]) -> None:
     for channel in dict.fromkeys(each.channel for each in outgoing):
         own = [each for each in outgoing if each.channel is channel]
@@ -66,12 +81,7 @@ def _report(notification: Notification, changes: list[tuple[str, Delivery]]) -> 
     # Once for a notification, so that one person's many browsers cannot ring an alarm.
     if any(entry.reason is Reason.KEY_MISMATCH for entry in entries):
         count("KeyMismatches")
-    if any(map(_was_given_up, entries)):
+    if any(entry.was_given_up for entry in entries):
         count("DeliveriesAbandoned")
     outcomes = [f"{e.channel} {e.outcome} {e.reason or ''}".strip() for e in entries]
     logger.info("Attempted", extra={"notification_id": str(notification.id), "outcomes": outcomes})
-
-
-def _was_given_up(entry: Delivery) -> bool:
-    ran_out = entry.reason in (Reason.RETRIES_EXHAUSTED, Reason.EXPIRED)
-    return ran_out and entry.outcome is not Outcome.SUPPRESSED  # which is by the person's choice

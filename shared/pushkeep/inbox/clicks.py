@@ -1,12 +1,13 @@
 """Recording that a push was clicked."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from pushkeep import clock, signing
 from pushkeep.errors import Code, Refusal
 from pushkeep.keys.click import verify_click
 from pushkeep.notifications import ids, store
-from pushkeep.runtime import per_container
+from pushkeep.table import writes
+from pushkeep.table.items import Key, ttl
 from pushkeep.telemetry import count
 
 _ALARM_PERIOD = timedelta(minutes=15)
@@ -28,21 +29,15 @@ def _report_if_lost(token: str) -> None:
     """No worker reads the answer, so a lost secret would go unseen without an alarm.
 
     Anyone can send junk. So only a token counts that names a notification that went out, whose id
-    cannot be guessed, and a container counts each person once in the alarm's period.
+    cannot be guessed, and one person counts once in the alarm's period.
     """
     id = ids.parse(str((signing.unverified_claims(token) or {}).get("notification_id")))
-    if id is None:
+    notification = store.get(id) if id else None
+    if notification is None or notification.status != "sent":
         return
     now = clock.now()
-    reported = _reported_at()
-    if now < reported.get(id.ref, clock.EPOCH) + _ALARM_PERIOD:
-        return
-    notification = store.get(id)
-    if notification and notification.status == "sent":
-        reported[id.ref] = now
+    period = (now - clock.EPOCH) // _ALARM_PERIOD
+    # Two characters of the ref tell enough people apart, and name none of them.
+    key = Key("alarm#clicks", f"{period}#{notification.id.ref[:2]}")
+    if writes.try_apply(writes.put(key, {"ttl": ttl(now + _ALARM_PERIOD)}, writes.ABSENT)):
         count("ClicksLost")
-
-
-@per_container
-def _reported_at() -> dict[str, datetime]:
-    return {}

@@ -34,7 +34,7 @@ def compose(content: Content, catalog: Catalog) -> Message:
     )
 
 
-def address(
+def personalize(
     message: Message, id: NotificationId, user_id: str, lang: str, catalog: Catalog
 ) -> Notification:
     envelope = {name: value for name, value in message if name != "wording"}

@@ -83,6 +83,12 @@ class Delivery(Model):
     def is_final(self) -> bool:
         return self.outcome is not Outcome.RETRYING
 
+    @property
+    def was_given_up(self) -> bool:
+        """Attempts or time ran out, and not because of the person's quiet hours."""
+        ran_out = self.reason in (Reason.RETRIES_EXHAUSTED, Reason.EXPIRED)
+        return ran_out and self.outcome is not Outcome.SUPPRESSED
+
     def settled(self, outcome: Outcome, reason: Reason, now: datetime) -> "Delivery":
         """The same entry, with no attempt to follow."""
         final = {"outcome": outcome, "reason": reason, "at": now, "retry_at": None}

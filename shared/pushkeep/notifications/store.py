@@ -56,7 +56,8 @@ def get_many(ids: Sequence[NotificationId]) -> list[Notification]:
 
 def listed(ref: str, *, unread: bool, below: str, page_size: int) -> Iterator[NotificationId]:
     """Newest first. Deleted ones leave both indexes and read ones the second, so cost nothing."""
-    index, now = "unread" if unread else "inbox", clock.now()
+    index = "unread" if unread else "inbox"
+    now = clock.now()
     where = f"#{index} = :ref AND #sk < :below"
     for item in reads.query(
         where, index=index, descending=True, page_size=page_size, ref=ref, below=PREFIX + below

@@ -1,7 +1,5 @@
 """Reading the participant items that the rules in identity.py need."""
 
-from collections.abc import Sequence
-
 from pushkeep import clock
 from pushkeep.auth.caller import Caller
 from pushkeep.participants import store
@@ -41,11 +39,3 @@ def addressee(user_id: str) -> Participant:
     """Whom a sender or an operator means by an identifier, as of now."""
     named = store.get(store.ref_for(user_id))
     return store.get(named.linked_to) if named.linked_to else named
-
-
-def addressees(user_ids: Sequence[str]) -> list[Participant]:
-    """The same for many at once, in their order."""
-    named = store.get_many(*map(store.ref_for, user_ids))
-    subjects = store.get_many(*{each.linked_to for each in named if each.linked_to})
-    by_ref = {each.ref: each for each in subjects}
-    return [by_ref[each.linked_to] if each.linked_to else each for each in named]

@@ -7,7 +7,7 @@ from pushkeep.idempotency import Reservation
 from pushkeep.jobs import due, queue
 from pushkeep.jobs.models import Job, Task
 from pushkeep.notifications import ids, store
-from pushkeep.notifications.compose import address, compose
+from pushkeep.notifications.compose import compose, personalize
 from pushkeep.notifications.ids import NotificationId
 from pushkeep.notifications.models import Notification
 from pushkeep.participants import store as participants
@@ -59,7 +59,7 @@ def _draft(send: Send) -> Notification:
         raise Refusal(Code.ACCOUNT_CLOSED)
     id = NotificationId(position, participant.ref)
     language = (participant.preferences or Preferences()).language(catalog)
-    notification = address(message, id, send.user_id, language, catalog)
+    notification = personalize(message, id, send.user_id, language, catalog)
     if notification.created_at > clock.now():
         notification.wording = message.wording
         check_fits_one_item(notification)

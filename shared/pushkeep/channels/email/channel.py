@@ -19,6 +19,7 @@ from pushkeep.settings import settings
 
 class EmailChannel:
     name = "email"
+    collapses = False
 
     def find_targets(self, notification: Notification, recipient: Recipient) -> Reach:
         match obstacle(recipient.preferences):

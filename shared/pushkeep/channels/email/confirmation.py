@@ -10,6 +10,7 @@ from pushkeep.participants import store as participants
 from pushkeep.participants.preferences import Preferences
 from pushkeep.preferences import confirmations
 from pushkeep.table import writes
+from pushkeep.telemetry import count
 
 
 def send(ref: str) -> None:
@@ -25,6 +26,8 @@ def send(ref: str) -> None:
         answer = ses.send(email, waiting_since=preferences.confirmation_sent_at or now)
         deadline = clock.from_millis(work["ttl"] * 1000)
         entry = entry_after(entry, answer, now, deadline, jitter=0)
+    if entry.was_given_up:
+        count("DeliveriesAbandoned")
     if entry.retry_at is None:
         writes.apply_with_retry(lease.delete())
         return

@@ -59,13 +59,16 @@ def booking_interval(quota: Quota) -> timedelta:
 def _postpone_excess(group: list[Attempt[Email]], traffic: Traffic, deadline: datetime) -> None:
     quota = ses.quota()
     now = clock.now()
-    room = schedule.take(traffic, len(group), limit_per_second(quota), now)
     if traffic is Traffic.BULK and quota.sent_in_24_hours >= quota.per_24_hours * SHARE:
-        for attempt in group[:room]:
-            attempt.finish(postponed(Reason.QUOTA_EXHAUSTED, now + ses.QUOTA_PAUSE))
-    if excess := group[room:]:
+        excess = group
+        reason = Reason.QUOTA_EXHAUSTED
+        earliest = now + ses.QUOTA_PAUSE
+    else:
+        excess = group[schedule.take(traffic, len(group), limit_per_second(quota), now) :]
+        reason = Reason.PACED
+        earliest = now + timedelta(seconds=1)
+    if excess:
         interval = booking_interval(quota)
-        next_second = now + timedelta(seconds=1)
-        start = schedule.book(traffic, interval * len(excess), next_second, deadline)
+        start = schedule.book(traffic, interval * len(excess), earliest, deadline)
         for number, attempt in enumerate(excess):
-            attempt.finish(postponed(Reason.PACED, start + number * interval))
+            attempt.finish(postponed(reason, start + number * interval))

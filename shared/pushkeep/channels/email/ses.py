@@ -17,6 +17,7 @@ from pushkeep.settings import settings
 from pushkeep.telemetry import log_failure
 
 TIMEOUT_SECONDS = 6  # to connect and to read, as aws.py sets them
+QUOTA_MAX_AGE = timedelta(minutes=1)
 QUOTA_PAUSE = timedelta(minutes=30)
 SHORTEST_THROTTLE_PAUSE = timedelta(seconds=2)
 LONGEST_THROTTLE_PAUSE = timedelta(minutes=5)
@@ -76,7 +77,8 @@ def read_error(error: Exception, waiting_since: datetime, now: datetime) -> Answ
 
 @per_container
 def _remote_quota() -> Remote[Quota]:
-    return Remote(_fetch_quota, timedelta(minutes=1))
+    # A batch's hundred jobs must not each wait out a timeout in turn.
+    return Remote(_fetch_quota, QUOTA_MAX_AGE, pause_after_failure=QUOTA_MAX_AGE)
 
 
 def _fetch_quota() -> Quota:

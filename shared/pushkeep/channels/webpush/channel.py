@@ -32,10 +32,11 @@ _DELIVERY_STATES: dict[Outcome, DeliveryState] = {
 
 class WebPushChannel:
     name = "webpush"
+    collapses = True
 
     def find_targets(self, notification: Notification, recipient: Recipient) -> Reach:
         targets = browsers_for(notification, recipient.state.lifecycle, get_catalog())
-        return Reach(targets, reason_if_empty=Reason.NO_SUBSCRIPTIONS, collapses=True)
+        return Reach(targets, reason_if_empty=Reason.NO_SUBSCRIPTIONS)
 
     def prepare(
         self, notification: Notification, recipient: Recipient, target: Target

@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Sequence
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 
 import certifi
 import pycurl
@@ -57,7 +57,10 @@ def post_all(attempts: Sequence[Attempt[Request]]) -> None:
         url = attempt.request.url
         pool = _pool(hosts.allowed_by(url, config.extra_push_hosts))
         async with pool.connections:
-            if attempt.start(hosts.origin(url), timeout):
+            start = partial(attempt.start, hosts.origin(url), timeout)
+            # A look at the table would hold up every other push on this loop.
+            may_post = await asyncio.to_thread(start) if attempt.is_overtaken else start()
+            if may_post:
                 attempt.finish(await _post(pool.curl, attempt.request, timeout))
 
     async def post_each() -> list[BaseException | None]:
