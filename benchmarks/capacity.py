@@ -18,7 +18,8 @@ def write_units(table: Json, before: Json | None, after: Json | None, *, transac
     """For one write to a table, as a template defines it. A refused write leaves `before`."""
     units = _write(before, after) * (2 if transacted else 1)
     for index in table["GlobalSecondaryIndexes"]:
-        old, new = _entry(table, index, before), _entry(table, index, after)
+        old = _entry(table, index, before)
+        new = _entry(table, index, after)
         if old and new and any(old[name] != new[name] for name in _key_names(index)):
             units += _write(old) + _write(new)
         elif old != new:

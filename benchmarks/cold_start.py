@@ -52,7 +52,8 @@ def _until_answer(container: Process, event: Json | None = None) -> float:
 
 
 def _first_events(rig: Rig) -> list[tuple[str, Json]]:
-    backend, person = Backend(rig.stack), Person(rig.stack)
+    backend = Backend(rig.stack)
+    person = Person(rig.stack)
     requests = [
         (person, "POST /notifications/track-click", {"token": sign_click(backend.send(person))}),
         (person, "GET /notifications", None),

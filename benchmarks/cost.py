@@ -22,9 +22,11 @@ def measure(rig: Rig) -> Iterator[Figure]:
     with rig.function("Sweep") as function:
         # The shards are read side by side.
         sweep = _typical("Sweep", [function.ask({}) for _ in range(REPEATS)], 1)
-    sends, (_, page_reading) = counts.sends(rig.stack), counts.broadcasts(rig.stack)
+    sends = counts.sends(rig.stack)
+    (_, page_reading) = counts.broadcasts(rig.stack)
 
-    deliveries, backend = Deliveries(rig, PAGE_SIZE), Backend(rig.stack)
+    deliveries = Deliveries(rig, PAGE_SIZE)
+    backend = Backend(rig.stack)
     with rig.function("DeliverBulk") as function:
         usages = [deliveries.broadcast(function) for _ in range(1 + REPEATS)][1:]
         page = _typical("DeliverBulk", usages, len(page_reading.calls) / MAX_THREADS, 1)
@@ -68,5 +70,6 @@ def measure(rig: Rig) -> Iterator[Figure]:
 
 
 def _typical(function: str, usages: list[Usage], calls: float, pushes: int = 0) -> Invocation:
-    cpu_ms, log_bytes = median(u.cpu_ms for u in usages), median(len(u.log) for u in usages)
+    cpu_ms = median(u.cpu_ms for u in usages)
+    log_bytes = median(len(u.log) for u in usages)
     return Invocation(function, cpu_ms, log_bytes, calls, pushes)

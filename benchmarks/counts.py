@@ -38,7 +38,8 @@ class Warm(NamedTuple):
 
 def sends(stack: Stack) -> Sends:
     """Each from its acceptance to its delivery log."""
-    backend, person = Backend(stack), Person(stack)
+    backend = Backend(stack)
+    person = Person(stack)
     person.subscribe_device()
 
     def send(key: str | None = None) -> Reading:
@@ -53,7 +54,8 @@ def sends(stack: Stack) -> Sends:
 
 def broadcasts(stack: Stack, recipients: int = PAGE_SIZE) -> tuple[Reading, Reading]:
     """The first to new browsers, then a second to the same."""
-    backend, people = Backend(stack), [Person(stack) for _ in range(recipients)]
+    backend = Backend(stack)
+    people = [Person(stack) for _ in range(recipients)]
     for person in people:
         person.subscribe_device()
 
@@ -69,7 +71,8 @@ def broadcasts(stack: Stack, recipients: int = PAGE_SIZE) -> tuple[Reading, Read
 
 def warm_requests(stack: Stack) -> Warm:
     """For someone who has had another alias before, which is the dearest case."""
-    backend, person = Backend(stack), Person(stack)
+    backend = Backend(stack)
+    person = Person(stack)
     device = person.subscribe_device()
     person = Person(stack, person.id)
     person.subscribe(device.subscription)
@@ -88,7 +91,8 @@ def warm_requests(stack: Stack) -> Warm:
 
 def first_pages(stack: Stack, *sizes: int) -> Iterator[tuple[Reading, Reading]]:
     """Of all, and of the unread, as an inbox grows. Nine tenths are read or deleted."""
-    backend, person = Backend(stack), Person(stack)
+    backend = Backend(stack)
+    person = Person(stack)
     for number in range(1, max(sizes) + 1):
         id = backend.send(person)
         if number % 10 != 1:

@@ -23,7 +23,8 @@ class Deliveries:
     """Sends through the stack, and hands the queued messages to a measured function."""
 
     def __init__(self, rig: Rig, people: int) -> None:
-        self._rig, self._backend = rig, Backend(rig.stack)
+        self._rig = rig
+        self._backend = Backend(rig.stack)
         self._people = [Person(rig.stack) for _ in range(people)]
         for person in self._people:
             person.subscribe(rig.subscription())
@@ -42,15 +43,18 @@ class Deliveries:
         return usage
 
     def _work_off(self, queue: str, function: Process, batch_size: int) -> list[Usage]:
-        poller, usages = self._rig.stack.timeline.pollers[queue], []
+        poller = self._rig.stack.timeline.pollers[queue]
+        usages = []
         while records := poller.receive(batch_size):
             usages.append(function.ask({"Records": records}))
         return usages
 
 
 def measure(rig: Rig) -> Iterator[Figure]:
-    full_batch, full_bulk_batch = _batch_size("DeliveryQueue"), _batch_size("BulkQueue")
-    deliveries, few = Deliveries(rig, full_bulk_batch * PAGE_SIZE), sender.workload(rig, 20)
+    full_batch = _batch_size("DeliveryQueue")
+    full_bulk_batch = _batch_size("BulkQueue")
+    deliveries = Deliveries(rig, full_bulk_batch * PAGE_SIZE)
+    few = sender.workload(rig, 20)
     # Much of the loop's time goes on reading the trusted authorities for every push.
     one_authority = rig.environment["NODE_EXTRA_CA_CERTS"]
     with (

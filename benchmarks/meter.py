@@ -54,7 +54,8 @@ class _Chain(threading.local):
 
     @contextmanager
     def following_threads(self) -> Iterator[None]:
-        submit, result = ThreadPoolExecutor.submit, Future.result
+        submit = ThreadPoolExecutor.submit
+        result = Future.result
         ends: dict[Future[Any], list[int]] = {}
 
         def fork(pool: ThreadPoolExecutor, work: Any, *arguments: Any) -> Future[Any]:
@@ -108,7 +109,8 @@ class _Meter:
 
     def _read(self, request: Json, answer: Json) -> Json:
         if "RequestItems" in request:
-            (request,), (found,) = request["RequestItems"].values(), answer["Responses"].values()
+            (request,) = request["RequestItems"].values()
+            (found,) = answer["Responses"].values()
             billed = [[item] for item in found] + [[]] * (len(request["Keys"]) - len(found))
         else:
             billed = [answer.get("Items") or ([answer["Item"]] if "Item" in answer else [])]
@@ -129,7 +131,8 @@ class _Meter:
         try:
             return call()
         finally:
-            table, reading = self._table, self.reading
+            table = self._table
+            reading = self.reading
             for old, new in zip(before, map(self._stored, keys), strict=True):
                 reading.write_units += capacity.write_units(table, old, new, transacted=transacted)
                 reading.stored_bytes += capacity.stored_bytes(table, new)

@@ -79,7 +79,8 @@ def set_up(stack: Stack, layer: Path, interpreter: str) -> Iterator[Rig]:
     ):
         assert apart.stdout
         push_url, aws_url, issuer_url = json.loads(apart.stdout.readline())
-        certificate, bundle = Path(folder, services.CERTIFICATE), Path(folder, "bundle.pem")
+        certificate = Path(folder, services.CERTIFICATE)
+        bundle = Path(folder, "bundle.pem")
         # With the usual authorities: reading them is a real part of what a connection costs.
         bundle.write_text(certifi.contents() + certificate.read_text())
         paths = [layer.resolve() / "python", project.ROOT / "functions", project.ROOT]

@@ -20,7 +20,8 @@ LOOP = "pywebpush.webpush() in a loop"
 
 
 def measure(rig: Rig) -> Iterator[Figure]:
-    many, few = workload(rig, 1000), workload(rig, 20)
+    many = workload(rig, 1000)
+    few = workload(rig, 20)
     node = ["node", str(Path(__file__).with_name("node") / "send.js")]
     with ExitStack() as running:
         start = running.enter_context
@@ -58,7 +59,8 @@ def workload(rig: Rig, pushes: int) -> Workload:
 
 def per_push(sender: Process, work: Workload) -> tuple[float, float]:
     """Milliseconds of CPU, and of wall time."""
-    usage, pushes = sender.ask(work), sum(map(len, work["batches"]))
+    usage = sender.ask(work)
+    pushes = sum(map(len, work["batches"]))
     if usage.result != pushes:
         raise RuntimeError(f"The push service accepted {usage.result} of {pushes} pushes")
     return usage.cpu_ms / pushes, usage.wall_ms / pushes

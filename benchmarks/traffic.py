@@ -81,6 +81,7 @@ class Backend(Caller):
 
     def check_all_sent(self, broadcast_id: str) -> None:
         view = self.request(f"GET /admin/broadcasts/{broadcast_id}")
-        status, counts = view["status"], view["counts"]
+        status = view["status"]
+        counts = view["counts"]
         if status != "done" or not 0 < counts["sent"] == counts["recipients"]:
             raise RuntimeError(f"A broadcast is {status}, with {counts}")

@@ -33,8 +33,8 @@ def test_a_send_that_died_in_an_outage_is_delivered(stack, pushkeep, ada, sender
 
 
 def test_each_job_returns_to_its_lane_and_the_unreadable_stay(stack, pushkeep, bury):
-    chores = [job(Task.ERASE, str(number)) for number in range(12)]
-    lanes = [[job(Task.DELIVER)], [job(Task.DELIVER_PAGE)], [job(Task.RETRY_BULK)], chores]
+    erasures = [job(Task.ERASE, str(number)) for number in range(12)]
+    lanes = [[job(Task.DELIVER)], [job(Task.DELIVER_PAGE)], [job(Task.RETRY_BULK)], erasures]
     poison = bury("https://secret.example/x", '{"task": "other", "id": "1"}')
     bury(*(body for lane in lanes for body in lane))
 

@@ -64,7 +64,8 @@ class Functions:
             self._handlers[function] = _import(function)
 
     def invoke(self, function: str, event: Json) -> Any:
-        handler, invocation = self.handler(function), Invocation(function)
+        handler = self.handler(function)
+        invocation = Invocation(function)
         token = running.set(invocation)
         try:
             return handler(event, invocation)

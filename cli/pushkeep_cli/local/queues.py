@@ -57,7 +57,8 @@ class Poller:
     def receive(self, count: int | None = None) -> list[Json]:
         """A batch of event records. They stay invisible until `handle` or the timeout."""
         with self._aws.lock:
-            queue, count = self._queue, count or self._properties["BatchSize"]
+            queue = self._queue
+            count = count or self._properties["BatchSize"]
             visibility = queue.attributes["VisibilityTimeout"]
             messages = self._aws.sqs.receive_message(queue.name, count, 0, visibility)
             return [sqs_record(message, queue.queue_arn) for message in messages]
@@ -82,7 +83,10 @@ class Poller:
         concurrency = min(MAX_CONCURRENCY, int(scaling.get("MaximumConcurrency", MAX_CONCURRENCY)))
         while not stopped.wait(POLL_SECONDS):
             with self._aws.lock:
-                while self._in_background < concurrency and (records := self.receive()):
+                while self._in_background < concurrency:
+                    records = self.receive()
+                    if not records:
+                        break
                     self._in_background += 1
                     threading.Thread(target=self._finish, args=(records,), daemon=True).start()
 

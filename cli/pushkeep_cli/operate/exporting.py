@@ -62,10 +62,12 @@ def export(path: Path, *, with_routes: bool, of_preferences: bool) -> Exported:
     report = Exported(file=path, routes=with_routes)
     columns: tuple[str, ...]
     if of_preferences:
-        columns, rows_of = ("user_id", *_PREFERENCE_FIELDS), _preferences
+        columns = ("user_id", *_PREFERENCE_FIELDS)
+        rows_of = _preferences
     else:
         route_columns = routes.Route.model_fields if with_routes else ()
-        columns, rows_of = (*_RECORD_COLUMNS, *route_columns), _records
+        columns = (*_RECORD_COLUMNS, *route_columns)
+        rows_of = _records
 
     def rows() -> Iterator[Row]:
         for state in everyone():

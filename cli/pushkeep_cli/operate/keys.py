@@ -63,7 +63,8 @@ def states(ring: Keyring) -> dict[str, KeyState]:
 
 def list_versions(*, count: bool) -> Versions:
     ring = Keyring()
-    used, state = live_records_by_key() if count else None, states(ring)
+    used = live_records_by_key() if count else None
+    state = states(ring)
     return Versions(
         versions=[
             CountedVersion(
@@ -92,7 +93,8 @@ def import_key(content: bytes, name: str | None, *, make_current: bool) -> Chang
         TypeAdapter(Name | None).validate_python(name)
     except ValidationError:
         raise CommandError("--name takes up to 64 letters, digits and _ . : -") from None
-    key, ring = _parse(content), Keyring()
+    key = _parse(content)
+    ring = Keyring()
     name = ring.add(key, name, make_current=make_current)
     note = f"The key is stored as {name}. Import its subscriptions with --key-version {name}."
     return _changed(ring, name, note)

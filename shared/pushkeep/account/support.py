@@ -54,7 +54,9 @@ class SupportView(Model):
 
 def explain(user_id: str) -> SupportView:
     state = subscriptions.load(addressee(user_id).ref)
-    person, lifecycle, now = state.participant, state.lifecycle, clock.now()
+    person = state.participant
+    lifecycle = state.lifecycle
+    now = clock.now()
     chosen = person.preferences or Preferences()
     records = show_records(lifecycle.browsers.values(), lifecycle.policy)
     entries = [] if person.closure else _journal(person)
@@ -73,7 +75,8 @@ def explain(user_id: str) -> SupportView:
         is_quiet=quiet_until(now, chosen.quiet_hours, chosen.zone) is not None,
         email_obstacle=email_channel.obstacle(chosen),
     )
-    findings, shown = diagnose(facts), preference_views.show(chosen)
+    findings = diagnose(facts)
+    shown = preference_views.show(chosen)
     return SupportView(
         diagnosis=list(findings.values()),
         causes=list(findings),

@@ -37,7 +37,8 @@ class KindView(Model):
 
 
 def show(stored: Preferences | None) -> PreferencesView:
-    chosen, catalog = stored or Preferences(), get_catalog()
+    chosen = stored or Preferences()
+    catalog = get_catalog()
     return PreferencesView(
         lang=chosen.language(catalog),
         max_per_day=chosen.daily_limit,
@@ -56,7 +57,8 @@ def show(stored: Preferences | None) -> PreferencesView:
 
 
 def show_kinds(stored: Preferences | None, lang: str | None) -> list[KindView]:
-    chosen, catalog = stored or Preferences(), get_catalog()
+    chosen = stored or Preferences()
+    catalog = get_catalog()
     language = catalog.language(lang) or chosen.language(catalog)
     return [
         KindView(

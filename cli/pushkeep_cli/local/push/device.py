@@ -112,8 +112,11 @@ class Device(Channel):
 
 def decrypt(body: bytes, key: ec.EllipticCurvePrivateKey, auth: bytes) -> bytes:
     """RFC 8291, written out so that it shares no code, and so no mistake, with the sender."""
-    salt, record_size, key_length = body[:16], int.from_bytes(body[16:20]), body[20]
-    sender, record = body[21 : 21 + key_length], body[21 + key_length :]
+    salt = body[:16]
+    record_size = int.from_bytes(body[16:20])
+    key_length = body[20]
+    sender = body[21 : 21 + key_length]
+    record = body[21 + key_length :]
     if len(record) > record_size:
         raise ValueError("A push must be a single record")
     shared = key.exchange(

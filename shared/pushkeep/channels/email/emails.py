@@ -23,8 +23,10 @@ class Email:
 
 
 def notification(ref: str, preferences: Preferences, title: str, body: str, url: str) -> Email:
-    address, lang = str(preferences.email), preferences.language(get_catalog())
-    texts, way_out = texts_in(lang), links.url("unsubscribe", ref, address, lang)
+    address = str(preferences.email)
+    lang = preferences.language(get_catalog())
+    texts = texts_in(lang)
+    way_out = links.url("unsubscribe", ref, address, lang)
     link = f"{settings().site_url}{url}" if url.startswith("/") else url
     link = link.replace(" ", "%20")  # in plain text, a space would end it
     paragraphs = [title, body, f"{texts.open}: {link}", f"{texts.unsubscribe}: {way_out}"]
@@ -48,8 +50,10 @@ def notification(ref: str, preferences: Preferences, title: str, body: str, url:
 
 def confirmation(ref: str, preferences: Preferences) -> Email:
     """Holds no word that a user chose, since it may reach a stranger."""
-    address, lang = str(preferences.email), preferences.language(get_catalog())
-    texts, link = texts_in(lang), links.url("confirm", ref, address, lang)
+    address = str(preferences.email)
+    lang = preferences.language(get_catalog())
+    texts = texts_in(lang)
+    link = links.url("confirm", ref, address, lang)
     request = texts.confirm_request.format(site=urlsplit(settings().site_url or "").netloc)
     return Email(
         to=address,

@@ -21,9 +21,11 @@ def ask(action: Action, token: str) -> Html:
         return _bad_link("en")
     texts = texts_in(link.lang)
     if action == "confirm":
-        question, label = texts.confirm_question, texts.confirm
+        question = texts.confirm_question
+        label = texts.confirm
     else:
-        question, label = texts.unsubscribe_question, texts.unsubscribe
+        question = texts.unsubscribe_question
+        label = texts.unsubscribe
     return Html(markup.document(texts.lang, question, markup.form(label)))
 
 
