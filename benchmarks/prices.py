@@ -31,7 +31,7 @@ MEGABYTES_PER_CORE = 1769
 AWS_CALL_MS = 10
 PLATFORM_LOG_BYTES = 300  # Lambda's own lines, for each invocation
 SENT_BYTES = 2000  # a push and an API answer, with headers
-METRIC_SERIES = 15
+METRIC_SERIES = 16
 IDLE_POLLS_PER_MINUTE = 15  # for each queue: five pollers, 20 seconds a poll
 
 MINUTES_PER_MONTH = 30 * 24 * 60

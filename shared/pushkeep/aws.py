@@ -1,11 +1,13 @@
 """AWS clients, with limits that fit inside a function's timeout."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from ssl import SSLContext
 from typing import Any
 
 from botocore.config import Config
-from botocore.exceptions import ClientError, HTTPClientError, IncompleteReadError
+from botocore.exceptions import ChecksumError, ClientError, HTTPClientError, IncompleteReadError
 from botocore.exceptions import ConnectionError as ConnectionFailed
 from botocore.httpsession import create_urllib3_context
 from botocore.loaders import Loader
@@ -88,10 +90,22 @@ class _DirectLoader(Loader):
         return self.load_data(f"{service_name}/{version}/{type_name}")
 
 
+@contextmanager
+def outage_as_unavailable() -> Iterator[None]:
+    """For the fetch of a Remote, which keeps its last copy only through an outage."""
+    try:
+        yield
+    except Exception as error:
+        if is_outage(error):
+            raise Unavailable from error
+        raise
+
+
 def is_outage(error: BaseException) -> bool:
     """Whether trying again later may help, as opposed to a fault in our code or our stack."""
     if isinstance(error, ClientError):
         status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 400)
         code = error.response["Error"].get("Code")
         return status >= 500 or status in (408, 429) or code in _TRANSIENT_CODES
-    return isinstance(error, ConnectionFailed | HTTPClientError | IncompleteReadError | Unavailable)
+    in_transit = ConnectionFailed | HTTPClientError | IncompleteReadError | ChecksumError
+    return isinstance(error, in_transit | Unavailable)

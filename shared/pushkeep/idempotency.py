@@ -16,6 +16,7 @@ from pushkeep.table import reads, writes
 from pushkeep.table.items import Key, is_current, ttl
 
 LIFETIME = timedelta(hours=24)
+LONGEST_REQUEST = timedelta(seconds=30)  # no function behind the API has a longer timeout
 
 
 class IdempotencyHeader(Model):
@@ -37,16 +38,32 @@ def key(record: str) -> Key:
     return Key(f"idempotency#{record}", "idempotency")
 
 
-def reserve(client: str | None, header: str | None, request: Model, new_id: str) -> Reservation:
-    """`new_id`, or the id that an earlier request with this key was given."""
+def reserve(
+    client: str | None,
+    header: str | None,
+    request: Model,
+    new_id: str,
+    unused_id: str | None = None,
+) -> Reservation:
+    """`new_id`, or the id that an earlier request with this key was given.
+
+    If that is `unused_id`, and its request can no longer be running, `new_id` takes its place.
+    """
     if header is None:
         return Reservation(new_id, None)
     now = clock.now()
     record, fingerprint = _hashes(client, header, request)
     attributes = {"fingerprint": fingerprint, "id": new_id, "ttl": ttl(now + LIFETIME)}
     free = f"{writes.ABSENT} OR #ttl <= :now"
+    if unused_id:
+        free += " OR (#id = :unused_id AND #ttl <= :ended)"
+    values = {
+        "now": int(now.timestamp()),
+        "unused_id": unused_id,
+        "ended": ttl(now + LIFETIME - LONGEST_REQUEST),
+    }
     try:
-        writes.apply(writes.put(key(record), attributes, free, now=int(now.timestamp())))
+        writes.apply(writes.put(key(record), attributes, free, **values))
     except writes.Unmet as unmet:
         earlier = unmet.item or {}
         if earlier["fingerprint"] != fingerprint:

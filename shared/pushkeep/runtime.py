@@ -5,7 +5,7 @@ import functools
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from pushkeep import clock
@@ -55,7 +55,7 @@ def concurrently(work: Callable[[T], R], items: Iterable[T], threads: int = MAX_
 
 
 class Remote(Generic[T]):
-    """A value held elsewhere, fetched at a bounded rate. The last copy serves through an outage."""
+    """A value held elsewhere, refreshed at a bounded rate. The last copy outlasts an outage."""
 
     def __init__(
         self,
@@ -65,7 +65,8 @@ class Remote(Generic[T]):
     ) -> None:
         """With no copy yet, every caller fetches in turn, unless a failure pauses that."""
         self._pause_after_failure = pause_after_failure
-        self._paused_until: datetime | None = None
+        self._paused_until = clock.EPOCH
+        self._error: Exception | None = None
         self._fetch = fetch
         self._max_age = max_age
         self._lock = threading.Lock()
@@ -84,12 +85,13 @@ class Remote(Generic[T]):
         return value
 
     def _first_fetch(self) -> T:
-        if self._paused_until and clock.now() < self._paused_until:
-            raise Unavailable
+        if self._error and clock.now() < self._paused_until:
+            raise self._error.with_traceback(None)
         try:
             return self._fetch()
-        except Unavailable:
+        except Exception as error:
             if self._pause_after_failure:
+                self._error = error
                 self._paused_until = clock.now() + self._pause_after_failure
             raise
 

@@ -60,7 +60,7 @@ def test_one_who_closes_meanwhile_gets_nothing_however_late(stack, ada, bob, was
 
 
 @pytest.mark.parametrize("during_the_request", [True, False])
-def test_nor_does_one_who_closed_just_before(stack, ada, during_the_request):
+def test_one_who_closed_just_before_gets_no_placeholder(stack, ada, during_the_request):
     def close():
         ok(ada.delete("/account"))
 

@@ -201,7 +201,7 @@ def test_a_message_handled_several_times_at_once_gives_one_push(stack, ada, devi
     assert len(device.attempts) == 1
 
 
-def test_a_duplicate_message_does_not_hurry_a_retry(stack, ada, device, sender):
+def test_a_duplicate_message_does_not_start_a_retry_early(stack, ada, device, sender):
     device.answer(503)
     sender.send(ada)
     records = stack.receive()

@@ -108,7 +108,7 @@ def test_delivery_worker(samples, function):
     assert len(device.pushes) == 1
 
 
-def test_chore_worker(stack, samples):
+def test_maintenance_worker(stack, samples):
     samples.ada.subscribe()
     assert samples.run("DoChores") == {"batchItemFailures": []}
     assert len(stack.messages("BulkQueue")) == 1

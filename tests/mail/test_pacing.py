@@ -199,7 +199,8 @@ def test_mail_goes_unpaced_if_the_rate_cannot_be_read(stack):
 
     assert received(stack) == Counter(ids)
     assert len(stack.calls.matching("GetAccount")) == 1
-    assert "Could not pace mail" in {line["message"] for line in stack.logs}
+    noted = [line["outage"] for line in stack.logs if line["message"] == "Could not pace mail"]
+    assert noted == [False, False]
 
 
 @pytest.mark.parametrize(("rate", "limit", "millis"), [(14, 12, 90), (1, 1, 1250), (900, 810, 10)])

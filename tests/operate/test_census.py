@@ -19,6 +19,8 @@ def test_export_and_the_count_of_records_pass_over_damaged_items(stack, pushkeep
     warnings = {f"Passed over a damaged item in p#{ref}." for ref in damaged}
 
     path = tmp_path / "all.json"
-    assert set(pushkeep("export", path).err.splitlines()) == warnings
+    assert set(pushkeep("export", path, status=1).err.splitlines()) == warnings
     assert [row["user_id"] for row in json.loads(path.read_text())] == [ada.subject]
     assert set(pushkeep("keys", "list").err.splitlines()) == warnings
+    pushkeep("keys", "rotate")
+    assert "3 participant(s) could not be read" in pushkeep("keys", "retire", "v1", status=1).err

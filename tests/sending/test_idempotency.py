@@ -144,6 +144,25 @@ def test_the_ttl_runs_from_the_request_that_was_accepted(stack, ada, sender, ahe
     assert 59 <= int(device.pushes[0].headers["ttl"]) <= 60
 
 
+@pytest.mark.parametrize("first_is_accepted", [True, False])
+def test_the_owner_is_whoever_held_the_name_on_acceptance(stack, ada, sender, first_is_accepted):
+    first_holders = ada.subscribe()
+    if not first_is_accepted:
+        stack.calls.fail("PutItem", function="Send", nth=2)
+    assert send(sender, BODY).status_code == (202 if first_is_accepted else 503)
+    newcomers = stack.participant(alias="ada").subscribe()
+
+    # For all that this request knows, the first is still running.
+    assert send(sender, BODY).status_code == (200 if first_is_accepted else 503)
+    stack.skip(31)
+    assert send(sender, BODY).status_code == (200 if first_is_accepted else 202)
+    ok(send(sender, BODY))
+
+    stack.drain()
+    arrived = [len(first_holders.pushes), len(newcomers.pushes)]
+    assert arrived == ([1, 0] if first_is_accepted else [0, 1])
+
+
 def test_a_repeat_does_not_lengthen_the_ttl_of_a_send_that_was_accepted(stack, ada, sender):
     device = ada.subscribe()
     sent = ok(send(sender, BODY | {"ttl": 60}), 202)

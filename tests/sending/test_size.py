@@ -41,7 +41,7 @@ def test_json_escapes_do_not_count(send):
 
 
 def test_the_largest_send_that_is_accepted_is_delivered_and_logged(stack, ada, sender, send):
-    devices = [ada.subscribe() for _ in range(3)]
+    devices = [ada.subscribe() for _ in range(20)]
     fact = "語" * 3954
     # The collapse key makes up the last bytes, so the first that fits is within 8 of the limit.
     answers = (send(33, fact, collapse_key="é" * length) for length in range(256, 0, -4))
@@ -53,3 +53,5 @@ def test_the_largest_send_that_is_accepted_is_delivered_and_logged(stack, ada, s
     report = sender.report(sent)
     assert [each["outcome"] for each in report["deliveries"]] == ["accepted"] * len(devices)
     assert report["body"] == fact
+    assert [len(device.attempts) for device in devices] == [1] * len(devices)
+    assert [line for line in stack.logs if line["level"] == "ERROR"] == []

@@ -90,6 +90,22 @@ def try_subscribe(person, device):
     return person.post("/webpush/subscribe", {"subscription": device.subscription})
 
 
+def test_records_of_different_ages_are_renewed_in_one_write(stack, ada):
+    device = ada.subscribe()
+    use_up(ada, renewals_kb=MAX_RENEWALS_KB)
+    for number in range(3):
+        stack.skip(minutes=1)
+        ada.subscribe(device, community_id=str(number))
+    stack.skip(hours=5, minutes=56, seconds=30)
+    stack.calls.clear()
+
+    for _ in range(5):
+        stack.skip(minutes=1)
+        ok(try_rotate(stack, device.device_token, device))
+
+    assert len(stack.calls.matching("TransactWriteItems")) == 1
+
+
 def test_each_route_answers_429_and_writes_nothing_until_the_next_day(stack, ada, bob):
     device = ada.subscribe()
     use_up(ada, changes_kb=MAX_CHANGES_KB)

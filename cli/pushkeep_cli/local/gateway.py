@@ -2,12 +2,13 @@
 
 import base64
 import json
+import string
 import uuid
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound, RequestEntityTooLarge
 from werkzeug.routing import Map, Rule
@@ -126,7 +127,7 @@ def http_event(request: Request, route_key: str, path: Mapping[str, str], now: f
         "version": "2.0",
         "routeKey": route_key,
         "rawPath": _decoded_path(request),
-        "rawQueryString": request.query_string.decode("latin-1"),
+        "rawQueryString": quote(request.query_string, safe=string.punctuation),
         "headers": headers,
         **{name: value for name, value in optional.items() if value},
         "requestContext": {

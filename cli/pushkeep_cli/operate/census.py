@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import islice
 
 from pushkeep.participants import store as participants
@@ -15,18 +16,23 @@ from pushkeep_cli.operate.report import progress_bar, say
 _PAGE = 500
 
 
-def everyone() -> Iterator[State]:
-    """By the audience index, so that the cost does not grow with the inboxes."""
+@dataclass
+class KeyUsage:
+    live_records: Counter[str] = field(default_factory=Counter)  # by key version
+    damaged: int = 0  # participants who could not be counted
+
+
+def everyone() -> Iterator[State | None]:
+    """None for a damaged one. By the audience index, so that the cost ignores the inboxes."""
     with progress_bar() as bar:
         task = bar.add_task("Reading participants", total=None)
         for shard in range(participants.AUDIENCE_SHARDS):
             members = participants.audience(shard, after="", page_size=_PAGE)
             while page := list(islice(members, _PAGE)):
                 for member, state in zip(page, concurrently(_load, page), strict=True):
-                    if state:
-                        yield state
-                    else:
+                    if state is None:
                         say(f"Passed over a damaged item in {partition(member.ref)}.", sys.stderr)
+                    yield state
                 bar.advance(task, len(page))
 
 
@@ -36,14 +42,16 @@ def _load(member: participants.Member) -> State | None:
         return None
     try:
         return subscriptions.load(member.ref)
-    except (KeyError, TypeError, ValueError):
+    except participants.DAMAGE:
         return None
 
 
-def live_records_by_key() -> Counter[str]:
-    return Counter(
-        record.key_version
-        for state in everyone()
-        for browser in state.lifecycle.browsers.values()
-        for record in browser.live
-    )
+def key_usage() -> KeyUsage:
+    usage = KeyUsage()
+    for state in everyone():
+        if state is None:
+            usage.damaged += 1
+            continue
+        for browser in state.lifecycle.browsers.values():
+            usage.live_records.update(record.key_version for record in browser.live)
+    return usage

@@ -39,10 +39,11 @@ class Exported(Report):
     rows: int = 0
     without_route: int = 0
     unreadable: int = 0
+    damaged: int = 0
 
     @property
     def failed(self) -> bool:
-        return self.unreadable > 0
+        return bool(self.unreadable or self.damaged)
 
     def lines(self) -> Iterator[str]:
         form = "with routes: keep it secret" if self.routes else "masked"
@@ -51,6 +52,8 @@ class Exported(Report):
             yield f"Left out {self.without_route} stale or rotating record(s): no route works."
         if self.unreadable:
             yield f"Left out {self.unreadable} record(s) that the delivery key does not open."
+        if self.damaged:
+            yield f"Left out {self.damaged} participant(s) with a damaged item."
 
 
 def export(path: Path, *, with_routes: bool, of_preferences: bool) -> Exported:
@@ -71,6 +74,9 @@ def export(path: Path, *, with_routes: bool, of_preferences: bool) -> Exported:
 
     def rows() -> Iterator[Row]:
         for state in everyone():
+            if state is None:
+                report.damaged += 1
+                continue
             for row in rows_of(state, report):
                 report.rows += 1
                 row["user_id"] = state.participant.user_id

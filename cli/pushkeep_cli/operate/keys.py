@@ -14,7 +14,7 @@ from pushkeep.keys.rotation import Keyring
 from pushkeep.settings import settings
 from pushkeep.signing import encode_base64url
 from pushkeep_cli.errors import CommandError
-from pushkeep_cli.operate.census import live_records_by_key
+from pushkeep_cli.operate.census import KeyUsage, key_usage
 from pushkeep_cli.operate.files import private_file
 from pushkeep_cli.operate.report import Report, table
 
@@ -63,7 +63,7 @@ def states(ring: Keyring) -> dict[str, KeyState]:
 
 def list_versions(*, count: bool) -> Versions:
     ring = Keyring()
-    used = live_records_by_key() if count else None
+    used = key_usage().live_records if count else None
     state = states(ring)
     return Versions(
         versions=[
@@ -116,8 +116,13 @@ def retire(name: str, *, force: bool) -> Changed:
     ring = Keyring()
     ring.check_can_retire(name)
     is_published = name in ring.public.vapid_public_keys
-    used = live_records_by_key()[name] if is_published and not force else 0
-    if used:
+    usage = key_usage() if is_published and not force else KeyUsage()
+    if usage.damaged:
+        raise CommandError(
+            f"{usage.damaged} participant(s) could not be read, and may still use {name}. "
+            "Repair their items, or give --force."
+        )
+    if used := usage.live_records[name]:
         raise CommandError(
             f"{used} live record(s) still use {name}. They move to the current key at their next "
             "visit, or expire. With --force they get no push until that visit."

@@ -77,7 +77,7 @@ def _mark(
     scope = markers.scope_of(person, participants.get_many(*person.aliases), token_alias)
     # A send stores a notification without making a participant item.
     known = any(map(markers.holds_data, (person, *scope.aliases))) or any(
-        map(store.holds_items, scope.inboxes)
+        map(store.holds_items, {person.ref, *scope.inboxes})
     )
     now = clock.now()
     plain = Closure(at=now, until=now + timedelta(days=settings().closure_days), known=known)

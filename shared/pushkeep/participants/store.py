@@ -5,8 +5,6 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pydantic import ValidationError
-
 from pushkeep import clock
 from pushkeep.keys.api import digest
 from pushkeep.participants.models import DailyCap, Participant
@@ -16,6 +14,7 @@ from pushkeep.telemetry import logger
 
 SORT_KEY = "state"
 AUDIENCE_SHARDS = 8
+DAMAGE = (KeyError, TypeError, ValueError)  # what reading a damaged item raises
 
 
 class Member(NamedTuple):
@@ -65,7 +64,7 @@ def get_readable(*refs: str) -> dict[str, Participant]:
     for ref in dict.fromkeys(refs):
         try:
             readable[ref] = from_item(ref, found.get(key(ref)))
-        except ValidationError:
+        except DAMAGE:
             _log_damaged(ref)
     return readable
 

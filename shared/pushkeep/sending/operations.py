@@ -2,7 +2,7 @@
 
 from pushkeep import clock, idempotency
 from pushkeep.catalog.loading import get_catalog
-from pushkeep.errors import Code, Refusal
+from pushkeep.errors import Code, Refusal, Unavailable
 from pushkeep.idempotency import Reservation
 from pushkeep.jobs import due, queue
 from pushkeep.jobs.models import Job, Task
@@ -32,7 +32,7 @@ def accept(
             if earlier:
                 return earlier, False
         raise
-    reservation = idempotency.reserve(client, idempotency_key, send, str(notification.id))
+    reservation = _reserve(send, client, idempotency_key, notification.id)
     notification = _under_reserved_id(notification, reservation)
     later = notification.created_at if notification.created_at > clock.now() else None
 
@@ -64,6 +64,18 @@ def _draft(send: Send) -> Notification:
         notification.wording = message.wording
         check_fits_one_item(notification)
     return notification
+
+
+def _reserve(send: Send, client: str | None, key: str | None, id: NotificationId) -> Reservation:
+    reservation = idempotency.reserve(client, key, send, str(id))
+    reserved = _parsed(reservation.id)
+    if reserved.ref == id.ref or store.get(reserved):
+        return reservation
+    # An earlier request failed, and the name has changed hands since. An id names its owner.
+    reservation = idempotency.reserve(client, key, send, str(id), unused_id=reservation.id)
+    if _parsed(reservation.id).ref != id.ref:
+        raise Unavailable  # That request may yet store its notification.
+    return reservation
 
 
 def _under_reserved_id(draft: Notification, reservation: Reservation) -> Notification:

@@ -246,7 +246,9 @@ class Lifecycle:
         if browser.sealed_route is None or browser.keys_hash != sealed.keys_hash:
             browser.sealed_route = sealed.sealed_route
             browser.keys_hash = sealed.keys_hash
-        for record in {each.id: each for each in (*browser.live, *starting)}.values():
+        records = list({each.id: each for each in (*browser.live, *starting)}.values())
+        changed = []
+        for record in records:
             before = _states(record)
             if not record.is_live or record.delivery_state == "stale":
                 record.delivery_state = "unknown"
@@ -254,21 +256,24 @@ class Lifecycle:
             record.subscription_state = "active"
             record.reason = None
             record.key_version = key_version
-            self._renew(record, sealed.expires_at, may_wait=_states(record) == before)
             if _states(record) != before:
-                self._note(browser, record, action if record in starting else "reconciled")
+                changed.append(record)
+        # All or none, since any renewal rewrites the whole browser.
+        if changed or any(self._needs_renewal(each, sealed) for each in records):
+            for record in records:
+                record.last_reconciled_at = self.now
+                record.retention_until = self._renewed_until(record, sealed)
+        for record in changed:
+            self._note(browser, record, action if record in starting else "reconciled")
 
-    def _renew(self, record: Record, expires_at: datetime | None, *, may_wait: bool) -> None:
+    def _needs_renewal(self, record: Record, sealed: SealedSubscription) -> bool:
+        last = record.last_reconciled_at
+        is_recent = last <= self.now < last + self.renewal_interval
+        return not is_recent or self._renewed_until(record, sealed) < record.retention_until
+
+    def _renewed_until(self, record: Record, sealed: SealedSubscription) -> datetime:
         end = self.now + self.policy.live_by_purpose.get(record.purpose, self.policy.live)
-        end = max(self.now, min(end, expires_at or end))
-        is_recent = (
-            record.last_reconciled_at
-            <= self.now
-            < (record.last_reconciled_at + self.renewal_interval)
-        )
-        if not (may_wait and is_recent and end >= record.retention_until):
-            record.last_reconciled_at = self.now
-            record.retention_until = end
+        return max(self.now, min(end, sealed.expires_at or end))
 
     def _make_room(self, keep: Browser) -> None:
         others = [each for each in self.browsers.values() if each is not keep]

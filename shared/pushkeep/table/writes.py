@@ -60,7 +60,8 @@ def assign(key: Key, attributes: Item, when: str, **values: Any) -> Write:
     """An update that sets each attribute, or removes it where the value is None."""
     sets = [f"#{name} = :new_{name}" for name, value in attributes.items() if value is not None]
     removals = [f"#{name}" for name, value in attributes.items() if value is None]
-    clauses = {"SET": sets, "REMOVE": removals}
+    # Removals first: moto checks an item's size after each clause, where DynamoDB does at the end.
+    clauses = {"REMOVE": removals, "SET": sets}
     change = " ".join(f"{verb} {', '.join(parts)}" for verb, parts in clauses.items() if parts)
     new_values = {f"new_{name}": value for name, value in attributes.items()}
     return update(key, change, when, **values, **new_values)

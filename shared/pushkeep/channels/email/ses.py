@@ -5,12 +5,11 @@ from datetime import datetime, timedelta
 from email.utils import formataddr
 from typing import NamedTuple
 
-from botocore.exceptions import BotoCoreError, ClientError, ConnectTimeoutError, ReadTimeoutError
+from botocore.exceptions import ClientError, ConnectTimeoutError, ReadTimeoutError
 
 from pushkeep import aws, clock
 from pushkeep.channels.answers import TIMED_OUT, UNREACHABLE, Answer, postponed
 from pushkeep.channels.email.emails import Email
-from pushkeep.errors import Unavailable
 from pushkeep.notifications.log import Outcome, Reason
 from pushkeep.runtime import Remote, per_container
 from pushkeep.settings import settings
@@ -82,10 +81,8 @@ def _remote_quota() -> Remote[Quota]:
 
 
 def _fetch_quota() -> Quota:
-    try:
+    with aws.outage_as_unavailable():
         limits = aws.client("sesv2").get_account()["SendQuota"]
-    except (BotoCoreError, ClientError) as error:
-        raise Unavailable from error
     daily = limits["Max24HourSend"]
     return Quota(
         per_second=limits["MaxSendRate"],
