@@ -10,7 +10,7 @@ from pydantic import Field
 from pushkeep import clock, mailboxes
 from pushkeep.account.diagnosis import Cause, Facts, diagnose
 from pushkeep.catalog.loading import get_catalog
-from pushkeep.channels.email import channel as email_channel
+from pushkeep.channels.email import eligibility
 from pushkeep.delivery import cap
 from pushkeep.fields import Model
 from pushkeep.keys.api import api_keys_with
@@ -73,7 +73,7 @@ def explain(user_id: str) -> SupportView:
         used_today=len(cap.used_today(person, now)),
         daily_limit=chosen.daily_limit,
         is_quiet=quiet_until(now, chosen.quiet_hours, chosen.zone) is not None,
-        email_obstacle=email_channel.obstacle(chosen),
+        email_obstacle=eligibility.obstacle(chosen),
     )
     findings = diagnose(facts)
     shown = preference_views.show(chosen)

@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 
-from pushkeep import mailboxes
 from pushkeep.catalog.loading import get_catalog
 from pushkeep.channels.answers import Answer
 from pushkeep.channels.attempts import Attempt
 from pushkeep.channels.email import emails, pacing, ses
+from pushkeep.channels.email.eligibility import obstacle
 from pushkeep.channels.email.emails import Email
 from pushkeep.channels.preview import preview
 from pushkeep.channels.targets import Reach, Recipient, Target
 from pushkeep.notifications.log import Reason
 from pushkeep.notifications.models import Notification
-from pushkeep.participants.preferences import Preferences
 from pushkeep.runtime import concurrently
-from pushkeep.settings import settings
 
 
 class EmailChannel:
@@ -39,17 +37,6 @@ class EmailChannel:
 
     def note_answers(self, recipient: Recipient, answers: Sequence[tuple[Target, Answer]]) -> None:
         """SES judges an address later, in the events that feedback.py takes."""
-
-
-def obstacle(preferences: Preferences) -> Reason | None:
-    """Why no notification may be mailed."""
-    if not (preferences.channel_email and preferences.email):
-        return Reason.EMAIL_OFF
-    if not settings().email_sender:
-        return Reason.EMAIL_NOT_CONFIGURED
-    if not preferences.email_confirmed:
-        return Reason.EMAIL_UNCONFIRMED
-    return Reason.EMAIL_BLOCKED if mailboxes.block_on(preferences.email) else None
 
 
 def _send(attempt: Attempt[Email]) -> None:
