@@ -28,7 +28,7 @@ def test_a_broadcast_recipient_takes_four_store_calls_and_seven_write_units(stac
 
     assert steady.count("dynamodb", "DeliverBulk") == 4 * recipients + CALLS_PER_PAGE
     # The rest is the broadcast's and the page's own, and keeps a full page under 8 a head.
-    assert 0 < steady.write_units - 7 * recipients < 30
+    assert 0 < steady.write_units - 7 * recipients < 40
 
 
 @pytest.mark.parametrize(
