@@ -1,5 +1,7 @@
 """Fixtures for every test. `tests/support/harness.py` is the manual."""
 
+import os
+
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
@@ -7,6 +9,14 @@ pytest.register_assert_rewrite("tests.support")
 from tests.support.harness import Harness  # noqa: E402
 
 pytest_plugins = ["tests.reliability.strict_aws"]
+
+
+def pytest_configure(config):
+    """Keeps each worker on one core: its threads share the GIL, and waking across cores is slow."""
+    if hasattr(config, "workerinput") and hasattr(os, "sched_setaffinity"):
+        cores = sorted(os.sched_getaffinity(0))
+        number = int(config.workerinput["workerid"].removeprefix("gw"))
+        os.sched_setaffinity(0, {cores[number % len(cores)]})
 
 
 @pytest.fixture(scope="session")

@@ -58,6 +58,7 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
+@pytest.mark.slow
 def test_demo_passes_from_any_folder(tmp_path):
     with pushkeep(tmp_path, "demo") as process:
         output, errors = process.communicate(timeout=120)

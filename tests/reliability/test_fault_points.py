@@ -34,11 +34,6 @@ def play(stack, story, fault=None, **point):
     return made
 
 
-@each_story
-def test_without_a_fault(stack, story):
-    assert play(stack, story)
-
-
 def points(calls):
     for (function, operation), count in calls.items():
         point = {"function": function, "operation": operation}
@@ -53,7 +48,9 @@ def points(calls):
 @pytest.mark.slow
 @each_story
 def test_at_every_call(stack, story, capsys, tally):
-    found, runs = list(points(play(stack, story))), 0
+    found = list(points(play(stack, story)))
+    assert found
+    runs = 0
     for point in found:
         for fault in faults.that_can_strike(point["operation"]):
             capsys.readouterr()  # Only the failing run's errors are worth showing.

@@ -17,6 +17,7 @@ from pushkeep_cli.local.resources import QUEUE, physical_name
 TABLE = physical_name("Table")
 
 
+@pytest.mark.slow
 def test_every_grant_is_used(stack, strict_aws, tally):
     assert strict_aws.take_problems() == []  # and forget what starting the stack has used
     stack.functions.start()

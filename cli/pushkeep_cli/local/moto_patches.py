@@ -4,13 +4,21 @@ Unpatched, moto copies the whole table for each action of a transaction and sort
 for each query, so a table of a few thousand items takes seconds per request.
 """
 
+import base64
 import copy
+import functools
+import json
 import threading
+from datetime import datetime
 from typing import Any
 
+from moto import backends
+from moto.core import responses
+from moto.core.utils import method_names_from_class
 from moto.dynamodb.models import DynamoDBBackend
 from moto.dynamodb.models.dynamo_type import DynamoType, Item
 from moto.dynamodb.models.table import Table
+from moto.dynamodb.responses import DynamoResult
 from moto.secretsmanager.models import SecretsManagerBackend
 from moto.sqs import models as sqs_models
 
@@ -19,6 +27,8 @@ from pushkeep_cli.local.clock import Clock
 _transact = DynamoDBBackend.transact_write_items
 _query = Table.query
 _move_stage = SecretsManagerBackend.update_secret_version_stage
+_service_names = list(backends.list_of_moto_modules())
+_method_names = functools.cache(method_names_from_class)
 
 
 def _transact_restoring_touched_items(
@@ -61,6 +71,16 @@ def _query_one_partition(table: Any, hash_key: DynamoType, *args: Any, **options
         del table.all_items
 
 
+def _answer_as_json(answer: DynamoResult, _context: object) -> tuple[int, dict[str, str], str]:
+    """The result has DynamoDB's shape already. moto's serialiser takes longer than the call."""
+
+    def encode(value: bytes | datetime) -> str | float:
+        return base64.b64encode(value).decode() if isinstance(value, bytes) else value.timestamp()
+
+    headers = {"Content-Type": "application/x-amz-json-1.0"}
+    return 200, headers, json.dumps(answer.result, default=encode)
+
+
 def _move_stage_and_default(backend: Any, secret_id: str, **move: str) -> tuple[str, str]:
     """moto moves the label AWSCURRENT, but goes on serving the version that had it."""
     answer = _move_stage(backend, secret_id, **move)
@@ -75,6 +95,12 @@ def apply(clock: Clock, lock: threading.Condition) -> None:
     table.__deepcopy__ = lambda self, memo: self
     table.query = _query_one_partition
     backend.transact_write_items = _transact_restoring_touched_items
+    result: Any = DynamoResult
+    result.execute_result = _answer_as_json
+    # Each request would otherwise list moto's folder, and inspect the class that handles it.
+    backends.list_of_moto_modules = lambda: _service_names
+    handlers: Any = responses
+    handlers.method_names_from_class = _method_names
     secrets: Any = SecretsManagerBackend
     secrets.update_secret_version_stage = _move_stage_and_default
 
