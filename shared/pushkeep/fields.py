@@ -1,9 +1,10 @@
 """Field types that more than one subject validates."""
 
 import re
+import threading
 from contextlib import suppress
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints
@@ -57,12 +58,20 @@ Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,
 Severity = Literal["info", "warning", "critical"]
 Urgency = Literal["very-low", "low", "normal", "high"]
 
+_building_a_model = threading.RLock()
+
 
 class Model(BaseModel):
     """Ignores unknown fields, and keeps the values it rejects out of its errors."""
 
     # A function builds only the validators that it uses, which shortens its cold start.
     model_config = ConfigDict(defer_build=True, hide_input_in_errors=True)
+
+    @classmethod
+    def model_rebuild(cls, **options: Any) -> bool | None:
+        """One thread at a time: a second build would briefly expose the parent's validator."""
+        with _building_a_model:
+            return super().model_rebuild(**options)
 
 
 class ClosedModel(Model):
