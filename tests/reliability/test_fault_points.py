@@ -11,6 +11,13 @@ from pushkeep.jobs import due
 each_story = pytest.mark.parametrize("story", STORIES, ids=lambda story: story.__name__)
 
 
+@pytest.fixture(autouse=True)
+def one_shard_to_a_lane(monkeypatch):
+    """Each replay must make the same calls, but the sweep makes one per shard that a random id
+    falls into."""
+    monkeypatch.setattr(due, "SHARDS", 1)
+
+
 def play(stack, story, fault=None, **point):
     """Gives how often each function made each call while the story acted."""
     stack.reset()
