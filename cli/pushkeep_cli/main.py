@@ -13,6 +13,8 @@ import typer
 from pushkeep.errors import ConfigurationError
 from pushkeep_cli.errors import CommandError
 from pushkeep_cli.operate import commands
+from pushkeep_cli.operate.recovery import command as recovery
+from pushkeep_cli.operate.verify import command as verify
 
 app = typer.Typer(
     help="Web Push, an in-app inbox and notification preferences for your own AWS account.",
@@ -21,7 +23,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
+app.add_typer(verify.app)
 app.add_typer(commands.app)
+app.add_typer(recovery.app)
 
 
 @app.command()

@@ -1,0 +1,1 @@
+"""Bringing a restored or retained table, and its keys, into a stack."""
