@@ -101,7 +101,7 @@ $(SAM): requirements/sam.txt | $(UV)
 
 COMPILE = $(UV) pip compile --quiet --no-header --no-annotate $(ARGS)
 ANYWHERE = --universal --python-version 3.11
-CLI_ONLY = ijson rich typer
+CLI_ONLY = awscrt ijson rich typer uv
 
 lock: $(UV)  ## Rewrite requirements/ from pyproject.toml; ARGS=--upgrade takes new versions
 	$(COMPILE) $(ANYWHERE) pyproject.toml --extra local --group dev -o requirements/dev.txt

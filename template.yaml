@@ -48,6 +48,21 @@ Parameters:
     Description: Days that logs are kept
     Default: 30
     AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 180, 365]
+  DomainName:
+    Type: String
+    Description: A domain of your own for the API, such as notify.shop.example; leave empty for none
+    Default: ""
+    AllowedPattern: "(([a-z0-9-]+\\.)+[a-z0-9-]+)?"
+  CertificateArn:
+    Type: String
+    Description: That domain's ACM certificate, in this region
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:acm:.+)?"
+
+Conditions:
+  # Some regions have no SES, so nothing may name it unless there is a sender.
+  HasSender: !Not [!Equals [!Ref EmailSender, ""]]
+  HasDomain: !Not [!Equals [!Ref DomainName, ""]]
 
 Globals:
   Function:
@@ -84,7 +99,7 @@ Globals:
 
         EMAIL_SENDER: !Ref EmailSender
         EMAIL_CONFIRMATION: "true"
-        EMAIL_CONFIGURATION_SET: !Ref MailSettings
+        EMAIL_CONFIGURATION_SET: !If [HasSender, !Ref MailSettings, ""]
         SITE_URL: !Select [0, !Ref AllowedOrigins]
 
         NOTIFICATION_DAYS: "90"
@@ -127,6 +142,23 @@ Resources:
       DefaultRouteSettings:
         ThrottlingRateLimit: 500
         ThrottlingBurstLimit: 1000
+
+  # The API's own address keeps answering beside it, for links that are already in mailboxes.
+  Domain:
+    Type: AWS::ApiGatewayV2::DomainName
+    Condition: HasDomain
+    Properties:
+      DomainName: !Ref DomainName
+      DomainNameConfigurations:
+        - {CertificateArn: !Ref CertificateArn, EndpointType: REGIONAL, SecurityPolicy: TLS_1_2}
+
+  DomainMapping:
+    Type: AWS::ApiGatewayV2::ApiMapping
+    Condition: HasDomain
+    Properties:
+      DomainName: !Ref Domain
+      ApiId: !Ref Api
+      Stage: !Ref Api.Stage
 
   SharedLayer:
     Type: AWS::Serverless::LayerVersion
@@ -296,7 +328,8 @@ Resources:
       Timeout: 120
       RecursiveLoop: Allow
       Environment:
-        Variables: {API_URL: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"}
+        Variables:
+          API_URL: !If [HasDomain, !Sub "https://${DomainName}", !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"]
       Events:
         Jobs:
           Type: SQS
@@ -308,8 +341,8 @@ Resources:
         - !Ref ReadApiKeys
         - !Ref ReadClickKeys
         - !Ref ReadDeliveryKeys
-        - !Ref SendMail
-        - !Ref ReadMailQuota
+        - !If [HasSender, !Ref SendMail, !Ref AWS::NoValue]
+        - !If [HasSender, !Ref ReadMailQuota, !Ref AWS::NoValue]
         - Statement:
             - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt DeliveryQueue.Arn}
@@ -324,7 +357,8 @@ Resources:
       RecursiveLoop: Allow
       MemorySize: 1024
       Environment:
-        Variables: {API_URL: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"}
+        Variables:
+          API_URL: !If [HasDomain, !Sub "https://${DomainName}", !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"]
       Events:
         Jobs:
           Type: SQS
@@ -354,8 +388,8 @@ Resources:
         - !Ref ReadApiKeys
         - !Ref ReadClickKeys
         - !Ref ReadDeliveryKeys
-        - !Ref SendMail
-        - !Ref ReadMailQuota
+        - !If [HasSender, !Ref SendMail, !Ref AWS::NoValue]
+        - !If [HasSender, !Ref ReadMailQuota, !Ref AWS::NoValue]
         - Statement:
             - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt BulkQueue.Arn, !GetAtt BulkRetryQueue.Arn, !GetAtt PacedQueue.Arn]}
@@ -368,7 +402,8 @@ Resources:
       Timeout: 120
       RecursiveLoop: Allow
       Environment:
-        Variables: {API_URL: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"}
+        Variables:
+          API_URL: !If [HasDomain, !Sub "https://${DomainName}", !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"]
       Events:
         Jobs:
           Type: SQS
@@ -379,7 +414,7 @@ Resources:
             ScalingConfig: {MaximumConcurrency: 5}
       Policies:
         - !Ref ReadApiKeys
-        - !Ref SendMail
+        - !If [HasSender, !Ref SendMail, !Ref AWS::NoValue]
         - Statement:
             - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${Table.Arn}/index/audience"}
@@ -771,12 +806,15 @@ Resources:
 
   MailSettings:
     Type: AWS::SES::ConfigurationSet
+    Condition: HasSender
 
   MailEvents:
     Type: AWS::SNS::Topic
+    Condition: HasSender
 
   MailEventsPolicy:
     Type: AWS::SNS::TopicPolicy
+    Condition: HasSender
     Properties:
       Topics: [!Ref MailEvents]
       PolicyDocument:
@@ -790,6 +828,7 @@ Resources:
 
   MailEventsDestination:
     Type: AWS::SES::ConfigurationSetEventDestination
+    Condition: HasSender
     DependsOn: MailEventsPolicy
     Properties:
       ConfigurationSetName: !Ref MailSettings
@@ -800,6 +839,7 @@ Resources:
 
   SendMail:
     Type: AWS::IAM::ManagedPolicy
+    Condition: HasSender
     Properties:
       PolicyDocument:
         Version: "2012-10-17"
@@ -813,6 +853,7 @@ Resources:
 
   ReadMailQuota:
     Type: AWS::IAM::ManagedPolicy
+    Condition: HasSender
     Properties:
       PolicyDocument:
         Version: "2012-10-17"
@@ -821,6 +862,7 @@ Resources:
 
   RecordMailFeedback:
     Type: AWS::Serverless::Function
+    Condition: HasSender
     Properties:
       Handler: mail.feedback.handler
       Events:
@@ -1086,12 +1128,41 @@ Resources:
         ]}
 
 Outputs:
+  Version:
+    Description: The release of Pushkeep
+    Value: "0.2.0"
   ApiUrl:
     Description: Where the API answers
-    Value: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"
+    Value: !If [HasDomain, !Sub "https://${DomainName}", !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"]
+  Origins:
+    Description: The sites that may call the API
+    Value: !Join [",", !Ref AllowedOrigins]
+  DomainTarget:
+    Condition: HasDomain
+    Description: Point your domain at this name, with a CNAME or an alias record
+    Value: !GetAtt Domain.RegionalDomainName
+  DomainHostedZoneId:
+    Condition: HasDomain
+    Description: The target's zone, for a Route 53 alias record
+    Value: !GetAtt Domain.RegionalHostedZoneId
   AlarmTopicArn:
     Description: Subscribe to this topic to hear of alarms
     Value: !Ref AlarmTopic
   LogGroup:
     Description: Where every function logs
     Value: !Ref Logs
+  ApiId: {Value: !Ref Api}
+  TableName: {Value: !Ref Table}
+  TableArn: {Value: !GetAtt Table.Arn}
+  DeliveryQueueUrl: {Value: !Ref DeliveryQueue}
+  DeliveryQueueArn: {Value: !GetAtt DeliveryQueue.Arn}
+  BulkQueueUrl: {Value: !Ref BulkQueue}
+  BulkQueueArn: {Value: !GetAtt BulkQueue.Arn}
+  BulkRetryQueueUrl: {Value: !Ref BulkRetryQueue}
+  BulkRetryQueueArn: {Value: !GetAtt BulkRetryQueue.Arn}
+  PacedQueueUrl: {Value: !Ref PacedQueue}
+  PacedQueueArn: {Value: !GetAtt PacedQueue.Arn}
+  ChoreQueueUrl: {Value: !Ref ChoreQueue}
+  ChoreQueueArn: {Value: !GetAtt ChoreQueue.Arn}
+  DeadLetterQueueUrl: {Value: !Ref DeadLetterQueue}
+  DeadLetterQueueArn: {Value: !GetAtt DeadLetterQueue.Arn}

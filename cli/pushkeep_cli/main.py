@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from pushkeep.errors import ConfigurationError
+from pushkeep_cli import __version__
 from pushkeep_cli.errors import CommandError
 from pushkeep_cli.operate import commands
 from pushkeep_cli.operate.recovery import command as recovery
@@ -26,6 +27,21 @@ app = typer.Typer(
 app.add_typer(verify.app)
 app.add_typer(commands.app)
 app.add_typer(recovery.app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"pushkeep {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()

@@ -18,6 +18,7 @@ from moto.ses.models import ses_backends
 from tests.operate.test_doctor import troubles
 from werkzeug.wrappers import Request, Response
 
+from pushkeep_cli import __version__
 from pushkeep_cli.local.network import LOOPBACK, Server, listen, url_of
 from pushkeep_cli.local.template import ACCOUNT, REGION
 
@@ -48,7 +49,7 @@ def deploy(stack, monkeypatch, tmp_path):
 
     monkeypatch.setattr(LayerVersion, "get_layer_version", located)
 
-    def create(**settings):
+    def create(version=__version__, **settings):
         name = f"shop-{uuid.uuid4().hex[:8]}"
         role = stack.client("iam").create_role(
             RoleName=name, AssumeRolePolicyDocument=json.dumps(TRUST)
@@ -68,6 +69,7 @@ def deploy(stack, monkeypatch, tmp_path):
         template = {
             "Parameters": {"AllowedOrigins": {"Type": "String"}},
             "Resources": {"Deliver": {"Type": "AWS::Lambda::Function", "Properties": function}},
+            "Outputs": {"Version": {"Value": version}} if version else {},
         }
         origins = {
             "ParameterKey": "AllowedOrigins",
@@ -102,6 +104,14 @@ def test_a_deployed_stack_is_used_with_its_own_catalogue(stack, command, deploy,
 
     (other := tmp_path / "other.yaml").write_text(CATALOG.replace("only_deployed", "another"))
     assert "no such rule" in command(*send, "--catalog", other).err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("output", "named"), [("9.0.0", "9.0.0"), (None, "0.1.0")])
+def test_a_stack_of_another_version_gets_a_warning_and_the_result(command, deploy, output, named):
+    ran = command("keys", "list", "--json", "--stack", deploy(version=output))
+    assert f"this command is {__version__} and the stack is {named}" in ran.err
+    assert (ran.status, len(ran.json["versions"])) == (0, 1)
 
 
 @pytest.mark.slow

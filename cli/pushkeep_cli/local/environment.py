@@ -15,13 +15,14 @@ _SENDER = "Pushkeep <notifications@pushkeep.example>"
 
 
 def parameters(issuer_url: str) -> dict[str, str]:
-    """Values for the template's parameters that have no default."""
+    """The template's parameters, where they have no default or a local one."""
     return {
         "Issuer": issuer_url,
         "Audiences": issuer.AUDIENCE,
         "AdminClients": "*",
         "AliasClaim": "preferred_username",
         "VapidSubject": "mailto:dev@pushkeep.example",
+        "EmailSender": _SENDER,
     }
 
 
@@ -45,7 +46,6 @@ def for_functions(
         "CATALOG_PATH": str(project.CATALOG),
         "API_URL": url,
         "SITE_URL": url,
-        "EMAIL_SENDER": _SENDER,
     }
     if any(map(chosen.get, PRIVATE)):
         variables["CLICK_KEYS_ARN"] = ""

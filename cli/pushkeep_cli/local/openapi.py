@@ -5,7 +5,6 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from http import HTTPStatus
-from importlib.metadata import version
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
@@ -15,7 +14,7 @@ from pushkeep.errors import Code, Refusal
 from pushkeep.http import responses
 from pushkeep.http.endpoint import Access, Spec
 from pushkeep.http.request import SEE_QUERY, USER_ID
-from pushkeep_cli import project
+from pushkeep_cli import __version__, project
 from pushkeep_cli.local import template
 from pushkeep_cli.local.functions import Functions
 from pushkeep_cli.local.template import Json
@@ -93,7 +92,7 @@ def document(functions: Functions) -> Json:
         }
     return {
         "openapi": "3.1.0",
-        "info": {"title": "Pushkeep", "version": version("pushkeep"), "description": _DESCRIPTION},
+        "info": {"title": "Pushkeep", "version": __version__, "description": _DESCRIPTION},
         "paths": dict(paths),
         "components": {
             "schemas": schemas.fill(),

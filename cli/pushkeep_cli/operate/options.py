@@ -4,7 +4,7 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -48,6 +48,8 @@ class Target:
 
     is_local: bool
     origins: list[str]
+    stack: str | None = None
+    outputs: dict[str, str] = field(default_factory=dict)
 
 
 class _BareLocal(TyperCommand):

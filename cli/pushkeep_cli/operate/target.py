@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import sys
 import time
 import zipfile
 from collections.abc import Iterator
@@ -20,13 +21,16 @@ from pushkeep import aws, clock, runtime
 from pushkeep.errors import Refusal, Unavailable
 from pushkeep.keys.rotation import Refused
 from pushkeep.settings import Settings, describe
+from pushkeep_cli import __version__
 from pushkeep_cli.errors import CommandError
 from pushkeep_cli.operate.options import Choice, Target
+from pushkeep_cli.operate.report import say
 
 # Its environment has every setting, and API_URL as well.
 _FUNCTION = "Deliver"
 _LAYER_ROOT = "/opt/"
 _TIMEOUT_SECONDS = 10
+_RELEASE_WITHOUT_A_VERSION_OUTPUT = "0.1.0"
 
 
 class _LocalInfo(BaseModel):
@@ -91,12 +95,31 @@ def _enter_deployed(choice: Choice, needs_catalog: bool) -> Target:
     if region := choice.region or os.environ.get("AWS_REGION"):
         os.environ["AWS_DEFAULT_REGION"] = region
     stack, function = _describe(choice.stack or "")
+    outputs = {each["OutputKey"]: each["OutputValue"] for each in stack.get("Outputs", [])}
+    _warn_unless_same_version(outputs.get("Version", _RELEASE_WITHOUT_A_VERSION_OUTPUT))
     os.environ.update(function["Environment"]["Variables"])
     if needs_catalog:
         os.environ["CATALOG_PATH"] = str(_deployed_catalog(function))
+    origins = [origin.strip() for origin in _origins(stack, outputs).split(",")]
+    return Target(is_local=False, origins=origins, stack=choice.stack, outputs=outputs)
+
+
+def _origins(stack: dict[str, Any], outputs: dict[str, str]) -> str:
+    """Under CDK the parameter is gone, and the first release has no such output."""
+    if "Origins" in outputs:
+        return outputs["Origins"]
     parameters = {each["ParameterKey"]: each["ParameterValue"] for each in stack["Parameters"]}
-    origins = [origin.strip() for origin in parameters["AllowedOrigins"].split(",")]
-    return Target(is_local=False, origins=origins)
+    return str(parameters["AllowedOrigins"])
+
+
+def _warn_unless_same_version(version: str) -> None:
+    """A command runs its own copy of the functions' code on the stack's data."""
+    if version != __version__:
+        say(
+            f"pushkeep: warning: this command is {__version__} and the stack is {version}. "
+            f"Install pushkeep {version}, or deploy {__version__}.",
+            sys.stderr,
+        )
 
 
 def _describe(name: str) -> tuple[dict[str, Any], dict[str, Any]]:
