@@ -101,6 +101,7 @@ $(SAM): requirements/sam.txt | $(UV)
 
 COMPILE = $(UV) pip compile --quiet --no-header --no-annotate $(ARGS)
 ANYWHERE = --universal --python-version 3.11
+LAMBDA = --python-version 3.13 --python-platform aarch64-manylinux_2_34
 CLI_ONLY = awscrt ijson rich typer uv
 
 lock: $(UV)  ## Rewrite requirements/ from pyproject.toml; ARGS=--upgrade takes new versions
@@ -112,26 +113,17 @@ lock: $(UV)  ## Rewrite requirements/ from pyproject.toml; ARGS=--upgrade takes 
 
 # --- The layer. `sam build` calls this with ARTIFACTS_DIR set. ---
 
-# aarch64 or x86_64; it must match Architectures in template.yaml.
+# As `uname -m` gives it; it must match Architectures in template.yaml.
 LAYER_ARCH ?= aarch64
 LAYER_CATALOG ?= catalog.yaml
-LAMBDA = --python-version 3.13 --python-platform $(LAYER_ARCH)-manylinux_2_34
-# uv finds Python 3.13 on the PATH, or downloads it.
-PYTHON_313 = $(UV) run --quiet --no-project --isolated --python 3.13
 
+# uv finds Python 3.13 on the PATH, or downloads it.
 build-SharedLayer: $(UV)
 	@test -n "$(ARTIFACTS_DIR)" || { echo "Run 'make build', or set ARTIFACTS_DIR." >&2; exit 1; }
-	PYTHONPATH=shared:cli $(PYTHON_313) --with-requirements requirements/layer.txt \
-		python -B -m pushkeep_cli.check_catalog "$(LAYER_CATALOG)"
-	$(UV) pip install --quiet --target "$(ARTIFACTS_DIR)/python" $(LAMBDA) --link-mode copy \
-		--only-binary :all: --no-binary http-ece -r requirements/layer.txt
-	cp -R shared/pushkeep "$(ARTIFACTS_DIR)/python/"
-	cp "$(LAYER_CATALOG)" "$(ARTIFACTS_DIR)/catalog.yaml"
-	rm -rf "$(ARTIFACTS_DIR)/python/bin" "$(ARTIFACTS_DIR)/python/.lock"
-	find "$(ARTIFACTS_DIR)" -name __pycache__ -prune -exec rm -rf {} +
-	@# SAM dates every zipped file 1980, which would void bytecode that is checked by date.
-	$(PYTHON_313) python -m compileall -q -j 0 --invalidation-mode unchecked-hash \
-		-s "$(ARTIFACTS_DIR)" -p /opt "$(ARTIFACTS_DIR)/python"
+	PYTHONPATH=shared:cli $(UV) run --quiet --no-project --isolated --python 3.13 \
+		--with-requirements requirements/layer.txt --with-requirements requirements/uv.txt \
+		python -B -m pushkeep_cli.deployment.layer \
+		"$(ARTIFACTS_DIR)" "$(LAYER_CATALOG)" $(subst aarch64,arm64,$(LAYER_ARCH))
 
 -include web/web.mk
 -include benchmarks/bench.mk

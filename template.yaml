@@ -7,28 +7,34 @@ Parameters:
     Type: String
     Description: The iss claim of your access tokens, exactly as they carry it
     AllowedPattern: "https://.+"
+    ConstraintDescription: must be an https URL
   Audiences:
     Type: String
     Description: Accepted aud values (or client_id, for tokens without aud), comma-separated
     MinLength: 1
+    ConstraintDescription: must not be empty
   AdminClients:
     Type: String
     Description: Client ids of the backends that may call /admin, comma-separated
     AllowedPattern: "[^*]+"
+    ConstraintDescription: must name each client, so neither empty nor *
   AliasClaim:
     Type: String
     Description: >-
       The claim with a second name that senders may address, such as preferred_username.
       Give none if users can choose their own names.
     MinLength: 1
+    ConstraintDescription: must be the name of a claim, or none
   AllowedOrigins:
     Type: CommaDelimitedList
     Description: Origins of the sites that call the API, comma-separated (https://shop.example)
     AllowedPattern: "https?://[^/*]+"
+    ConstraintDescription: must be origins such as https://shop.example, with no path, final slash or *
   VapidSubject:
     Type: String
     Description: Where push services can reach you, as mailto:ops@shop.example or an https URL
     AllowedPattern: "(mailto:[^@]+@|https://)[^/]+\\.[^/]+.*"
+    ConstraintDescription: must be an address such as mailto:ops@shop.example, or an https URL
   SubjectClaim:
     Type: String
     Description: The claim that identifies a person (oid for Entra)
@@ -43,21 +49,25 @@ Parameters:
     Default: 7
     MinValue: 1
     MaxValue: 35
+    ConstraintDescription: must be a whole number from 1 to 35
   LogDays:
     Type: Number
     Description: Days that logs are kept
     Default: 30
     AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 180, 365]
+    ConstraintDescription: must be 1, 3, 5, 7, 14, 30, 60, 90, 180 or 365
   DomainName:
     Type: String
     Description: A domain of your own for the API, such as notify.shop.example; leave empty for none
     Default: ""
     AllowedPattern: "(([a-z0-9-]+\\.)+[a-z0-9-]+)?"
+    ConstraintDescription: must be a host name in lower case, without https:// or a path
   CertificateArn:
     Type: String
     Description: That domain's ACM certificate, in this region
     Default: ""
     AllowedPattern: "(arn:[a-z-]+:acm:.+)?"
+    ConstraintDescription: must be the ARN of an ACM certificate
 
 Conditions:
   # Some regions have no SES, so nothing may name it unless there is a sender.

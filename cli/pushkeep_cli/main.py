@@ -12,6 +12,7 @@ import typer
 
 from pushkeep.errors import ConfigurationError
 from pushkeep_cli import __version__
+from pushkeep_cli.deployment import commands as deployment
 from pushkeep_cli.errors import CommandError
 from pushkeep_cli.operate import commands
 from pushkeep_cli.operate.recovery import command as recovery
@@ -24,6 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
+app.add_typer(deployment.app)
 app.add_typer(verify.app)
 app.add_typer(commands.app)
 app.add_typer(recovery.app)

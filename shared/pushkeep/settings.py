@@ -15,6 +15,7 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from pydantic_core import ErrorDetails
 
 from pushkeep.errors import ConfigurationError
 from pushkeep.fields import Link, Model
@@ -126,8 +127,11 @@ def settings() -> Settings:
 
 
 def describe(error: ValidationError) -> str:
-    """The first fault as one line: where it is, then what is wrong."""
-    fault = error.errors()[0]
+    return describe_fault(error.errors()[0])
+
+
+def describe_fault(fault: ErrorDetails) -> str:
+    """One line: where it is, then what is wrong."""
     place = ".".join(str(part) for part in fault["loc"])
     message = fault["msg"].removeprefix("Value error, ")
     return f"{place}: {message}" if place else message

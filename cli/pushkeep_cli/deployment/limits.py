@@ -23,6 +23,9 @@ CONCURRENCY = {
     "MAINTENANCE_CONCURRENCY": Worker("DoChores", "Jobs"),
 }
 
+# A bound against typing errors: an account starts with 10,000 requests a second.
+MAX_THROTTLE = 1_000_000
+
 # Each is a field of the API's DefaultRouteSettings.
 THROTTLE = {
     "API_RATE_LIMIT": "ThrottlingRateLimit",

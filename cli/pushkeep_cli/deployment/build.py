@@ -1,0 +1,76 @@
+"""`pushkeep build`: checks the folder, then writes what `sam deploy` takes."""
+
+import json
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from pushkeep.catalog.loading import load
+from pushkeep_cli import __version__, project
+from pushkeep_cli.deployment import checks, folder, layer, pin, rendering, samconfig, settings_file
+from pushkeep_cli.deployment.layer import Architecture
+from pushkeep_cli.errors import CommandError
+
+# JSON, because YAML readers disagree on whether an attribute type of N means "no".
+TEMPLATE = folder.BUILD / "template.json"
+
+
+def run(architecture: Architecture, *, check_only: bool) -> None:
+    if not folder.SETTINGS.exists():
+        raise CommandError(
+            f"There is no {folder.SETTINGS} here. Go to your folder, or run `pushkeep init DIR`."
+        )
+    if not check_only:
+        # So that a deploy after a failed build finds nothing, and not the build before.
+        TEMPLATE.unlink(missing_ok=True)
+    pin.check()
+    chosen = settings_file.read()
+    deployments = samconfig.read()
+    _check(chosen, deployments)
+    if check_only:
+        print("The catalogue, the settings and the parameters are valid.")
+    else:
+        _write(chosen, architecture)
+        print(f"Built Pushkeep {__version__} for {architecture}: {TEMPLATE}")
+    print(_next_step(deployments, is_built=not check_only))
+
+
+def _check(chosen: Mapping[str, str], deployments: Mapping[str, samconfig.Deployment]) -> None:
+    catalog = load(folder.CATALOG)
+    faults = [
+        fault for each in deployments.values() for fault in checks.faults(chosen, each, catalog)
+    ]
+    if faults:
+        raise CommandError("\npushkeep: ".join(dict.fromkeys(faults)))
+
+
+def _write(chosen: Mapping[str, str], architecture: Architecture) -> None:
+    folder.BUILD.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        layer_folder = Path(scratch, "layer")
+        layer.assemble(layer_folder, folder.CATALOG, architecture)
+        _zip(layer_folder, folder.BUILD / rendering.LAYER_ZIP)
+        functions = Path(scratch, "functions")
+        shutil.copytree(project.FUNCTIONS, functions, ignore=shutil.ignore_patterns("__pycache__"))
+        _zip(functions, folder.BUILD / rendering.FUNCTIONS_ZIP)
+    built = rendering.render(chosen, architecture)
+    TEMPLATE.write_text(json.dumps(built, indent=1) + "\n", encoding="utf-8")
+
+
+def _zip(source: Path, destination: Path) -> None:
+    """The same files give the same bytes, so that a deploy replaces only what has changed."""
+    with zipfile.ZipFile(destination, "w") as archive:
+        for path in sorted(each for each in source.rglob("*") if each.is_file()):
+            entry = zipfile.ZipInfo(path.relative_to(source).as_posix())
+            entry.create_system = 3  # Unix, so that Lambda reads the mode below.
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
+
+
+def _next_step(deployments: Mapping[str, samconfig.Deployment], *, is_built: bool) -> str:
+    missing = min(map(checks.unanswered, deployments.values()), key=len)
+    if missing:
+        return f"Still to give, in {folder.SAMCONFIG} or from a parent stack: {', '.join(missing)}."
+    return "Next: sam deploy" if is_built else "Next: pushkeep build"

@@ -1,0 +1,144 @@
+"""Finds what would fail a deploy, or stop the functions after one."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from urllib.parse import urlsplit
+
+from email_validator import EmailNotValidError, validate_email
+from pydantic import ValidationError
+
+from pushkeep.catalog.models import Catalog
+from pushkeep.settings import Settings, describe_fault
+from pushkeep_cli.deployment import folder, limits, settings_file
+from pushkeep_cli.deployment.samconfig import Deployment
+from pushkeep_cli.local import template
+from pushkeep_cli.local.template import Json
+
+MAX_ENVIRONMENT_BYTES = 4096
+
+# For parameters that are still unanswered, so that everything else can be checked.
+_STAND_INS = {
+    "Issuer": "https://login.shop.example",
+    "Audiences": "pushkeep",
+    "AdminClients": "backend",
+    "AliasClaim": "none",
+    "AllowedOrigins": "https://shop.example",
+    "VapidSubject": "mailto:ops@shop.example",
+}
+# About as long as a queue's URL or a secret's ARN gets.
+_RESOURCE_NAME = "x" * 140
+
+
+def unanswered(deployment: Deployment) -> list[str]:
+    declared = template.document()["Parameters"]
+    required = [name for name, parameter in declared.items() if "Default" not in parameter]
+    return [name for name in required if name not in deployment.parameters]
+
+
+def faults(chosen: Mapping[str, str], deployment: Deployment, catalog: Catalog) -> Iterator[str]:
+    """Each names its file, then the setting or parameter, then what is wrong."""
+    in_parameters = list(_parameter_faults(deployment))
+    yield from (f"{deployment.place}: {fault}" for fault in in_parameters)
+    in_settings = [*_limit_faults(chosen), *_url_faults(chosen), *_language_faults(chosen, catalog)]
+    yield from (f"{folder.SETTINGS}: {fault}" for fault in in_settings)
+    # A wrong parameter would only be reported again, under its setting's name.
+    parameters = {} if in_parameters else deployment.parameters
+    yield from (_placed(fault, deployment) for fault in _start_faults(chosen, parameters))
+
+
+def _parameter_faults(deployment: Deployment) -> Iterator[str]:
+    declared = template.document()["Parameters"]
+    given = deployment.parameters
+    for name, value in given.items():
+        if name.upper() in settings_file.names():
+            yield f"{name}: is a setting; put it in {folder.SETTINGS}"
+        elif name not in declared:
+            # SAM would drop it without a word.
+            yield f"{name}: is not a parameter{settings_file.suggestion(name, list(declared))}"
+        elif not _is_allowed(value, declared[name]):
+            yield f"{name}: {declared[name]['ConstraintDescription']}"
+    if sender := given.get("EmailSender"):
+        yield from _sender_faults(sender)
+    if bool(given.get("DomainName")) != bool(given.get("CertificateArn")):
+        yield "DomainName and CertificateArn: give both, or neither"
+    certificate = given.get("CertificateArn")
+    if certificate and deployment.region and f":{deployment.region}:" not in certificate:
+        yield f"CertificateArn: must be in the stack's region, {deployment.region}"
+
+
+def _is_allowed(value: str, declared: Json) -> bool:
+    """CloudFormation's own constraints, which it applies only once the artifacts are uploaded."""
+    if declared["Type"] == "Number":
+        allowed = declared.get("AllowedValues") or range(
+            declared["MinValue"], declared["MaxValue"] + 1
+        )
+        return value in map(str, allowed)
+    is_list = declared["Type"] == "CommaDelimitedList"
+    entries = [entry.strip() for entry in value.split(",")] if is_list else [value]
+    pattern = declared.get("AllowedPattern", "(?s).*")
+    is_long_enough = len(value) >= declared.get("MinLength", 0)
+    return is_long_enough and all(re.fullmatch(pattern, entry) for entry in entries)
+
+
+def _sender_faults(sender: str) -> Iterator[str]:
+    address = sender.rpartition("<")[2].strip(" >")
+    try:
+        validate_email(address, check_deliverability=False)
+    except EmailNotValidError as error:
+        yield f"EmailSender: must be news@shop.example or Shop <news@shop.example>. {error}"
+
+
+def _limit_faults(chosen: Mapping[str, str]) -> Iterator[str]:
+    ranges = dict.fromkeys(limits.CONCURRENCY, (limits.MIN_CONCURRENCY, limits.MAX_CONCURRENCY))
+    ranges |= dict.fromkeys(limits.THROTTLE, (1, limits.MAX_THROTTLE))
+    for name, (lowest, highest) in ranges.items():
+        if name not in chosen:
+            continue
+        is_number = re.fullmatch(r"[0-9]{1,9}", chosen[name])
+        if not is_number or not lowest <= int(chosen[name]) <= highest:
+            yield f"{name}: must be a whole number from {lowest} to {highest:,}"
+
+
+def _url_faults(chosen: Mapping[str, str]) -> Iterator[str]:
+    """The functions start with any text here, and fail only when they use it."""
+    for name in ("JWKS_URL", "SITE_URL", "API_URL"):
+        url = chosen.get(name)
+        if url is None or (name == "JWKS_URL" and not url):
+            continue
+        if not re.fullmatch(r"https://[\w.-]+(:\d+)?([/?]\S*)?", url):
+            yield f"{name}: must be an https URL"
+        elif name != "JWKS_URL" and (url.endswith("/") or urlsplit(url).query):
+            yield f"{name}: paths are added to it, so it must not end in a slash or a query"
+
+
+def _language_faults(chosen: Mapping[str, str], catalog: Catalog) -> Iterator[str]:
+    language = chosen.get("DEFAULT_LANG")
+    if language and catalog.language(language) is None:
+        yield f"DEFAULT_LANG: must be one of the catalogue's: {', '.join(catalog.languages)}"
+
+
+def _start_faults(chosen: Mapping[str, str], parameters: Mapping[str, str]) -> Iterator[str]:
+    """What the functions' own check would say of the environment that they are about to get."""
+    resolve = template.Resolver(_STAND_INS | dict(parameters))
+    for name in template.resources(""):
+        resolve.define(name, _RESOURCE_NAME)
+    variables = resolve(template.environment())
+    variables |= {name: chosen[name] for name in settings_file.variables() if name in chosen}
+    try:
+        Settings.model_validate({name: text for name, text in variables.items() if text})
+    except ValidationError as error:
+        yield from map(describe_fault, error.errors())
+    size = len(json.dumps(variables, ensure_ascii=False, separators=(",", ":")).encode())
+    if size > MAX_ENVIRONMENT_BYTES:
+        longest = max(variables, key=lambda name: len(variables[name]))
+        yield f"{longest}: is too long: Lambda takes 4 KB for all settings together"
+
+
+def _placed(fault: str, deployment: Deployment) -> str:
+    """Under the name, and in the file, where the team wrote the value."""
+    setting = re.split(r"[.: ]", fault)[0]
+    match template.environment().get(setting):
+        case {"Ref": parameter}:
+            return f"{deployment.place}: {parameter}{fault.removeprefix(setting)}"
+    return f"{folder.SETTINGS}: {fault}"
