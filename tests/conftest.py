@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+# The command has AWS's native signer and the layer has not. Most tests are of the layer.
+os.environ["BOTO_DISABLE_CRT"] = "true"
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.harness import Harness  # noqa: E402

@@ -18,14 +18,14 @@ R = TypeVar("R")
 MAX_THREADS = 16
 REFRESH_COOLDOWN = timedelta(seconds=10)
 
-_caches: list[dict[Any, Any]] = []
+_caches: list[tuple[dict[Any, Any], threading.Lock]] = []
 
 
 def per_container(build: Callable[P, R]) -> Callable[P, R]:
     """Like functools.cache, but threads that ask at once share one result."""
     built: dict[Any, R] = {}
     lock = threading.Lock()
-    _caches.append(built)
+    _caches.append((built, lock))
 
     @functools.wraps(build)
     def cached(*args: P.args, **kwargs: P.kwargs) -> R:
@@ -40,8 +40,9 @@ def per_container(build: Callable[P, R]) -> Callable[P, R]:
 
 def cold_start() -> None:
     """Forget every setting, client and key, as a new container would not have them."""
-    for cache in _caches:
-        cache.clear()
+    for cache, lock in _caches:
+        with lock:
+            cache.clear()
 
 
 def concurrently(work: Callable[[T], R], items: Iterable[T], threads: int = MAX_THREADS) -> list[R]:

@@ -23,6 +23,12 @@ export const tokenFor = async (user) => (await dev("POST", "token", { sub: user 
  */
 export const asUser = async (user, path) => (await request("GET", path, await tokenFor(user))).data;
 
+/** @returns {Promise<string>} */
+async function operatorToken() {
+  const scope = (await dev("GET", "info")).environment.ADMIN_SCOPE;
+  return (await dev("POST", "token", { sub: "demo-backend", scope })).access_token;
+}
+
 /** @type {string | undefined} */
 let senderToken;
 
@@ -32,7 +38,6 @@ let senderToken;
  * @param {object} [body]
  */
 export async function asSender(method, path, body) {
-  const claims = { sub: "demo-backend", scope: "notifications.admin" };
-  senderToken ??= (await dev("POST", "token", claims)).access_token;
-  return (await request(method, `/admin/${path}`, senderToken ?? null, body)).data;
+  senderToken ??= await operatorToken();
+  return (await request(method, `/admin/${path}`, senderToken, body)).data;
 }

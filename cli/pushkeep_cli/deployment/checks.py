@@ -8,7 +8,9 @@ from urllib.parse import urlsplit
 from email_validator import EmailNotValidError, validate_email
 from pydantic import ValidationError
 
+from pushkeep.catalog.loading import with_default_language
 from pushkeep.catalog.models import Catalog
+from pushkeep.errors import ConfigurationError
 from pushkeep.settings import Settings, describe_fault
 from pushkeep_cli.deployment import folder, limits, settings_file
 from pushkeep_cli.deployment.samconfig import Deployment
@@ -113,9 +115,10 @@ def _url_faults(chosen: Mapping[str, str]) -> Iterator[str]:
 
 
 def _language_faults(chosen: Mapping[str, str], catalog: Catalog) -> Iterator[str]:
-    language = chosen.get("DEFAULT_LANG")
-    if language and catalog.language(language) is None:
-        yield f"DEFAULT_LANG: must be one of the catalogue's: {', '.join(catalog.languages)}"
+    try:
+        with_default_language(catalog, chosen.get("DEFAULT_LANG") or None)
+    except ConfigurationError as error:
+        yield str(error)
 
 
 def _start_faults(chosen: Mapping[str, str], parameters: Mapping[str, str]) -> Iterator[str]:

@@ -1,13 +1,18 @@
 """`pushkeep dev`: runs the stack until it is told to stop."""
 
 import json
-import signal
+import shlex
 import sys
+import tempfile
+import time
 from pathlib import Path
 
+from pushkeep_cli import project
+from pushkeep_cli.deployment import folder, samconfig, settings_file
 from pushkeep_cli.errors import CommandError
 from pushkeep_cli.local import environment, output
 from pushkeep_cli.local.network import LOOPBACK_NAMES
+from pushkeep_cli.local.reloading import CatalogReloader
 from pushkeep_cli.local.stack import Stack
 from pushkeep_cli.local.template import Json
 
@@ -20,31 +25,69 @@ Pushkeep is ready at {url}
 
 Send a notification and read it:
 
-  TOKEN=$(curl -s {url}/dev/token -d '{{"sub": "ada", "scope": "notifications.send"}}' | cut -d'"' -f4)
+  TOKEN=$(curl -s {url}/dev/token -d {claims} | cut -d'"' -f4)
   curl {url}/admin/notifications -H "Authorization: Bearer $TOKEN" \\
     -d '{{"user_id": "ada", "title": "Order 42 shipped", "body": "It is on its way."}}'
   curl {url}/notifications -H "Authorization: Bearer $TOKEN"
-"""  # noqa: E501
+"""
+_POLL_SECONDS = 0.3
+
+# What a team's folder says of its deployed login and address does not hold on this machine.
+_PARAMETERS_TAKEN = {
+    "SubjectClaim": "SUBJECT_CLAIM",
+    "AliasClaim": "ALIAS_CLAIM",
+    "VapidSubject": "VAPID_SUBJECT",
+    "EmailSender": "EMAIL_SENDER",
+    "BackupDays": "BACKUP_DAYS",
+    "LogDays": "LOG_DAYS",
+}
+_SETTINGS_LEFT_OUT = ("JWKS_URL", "API_URL")
 
 
 def run(host: str, port: int, catalog: Path | None, env_vars: Path | None) -> None:
+    from_folder = _chosen_in_folder() if folder.SETTINGS.exists() else {}
     from_shell = environment.chosen_in_shell()
     # A short cache, so that a key rotation shows at once.
-    settings = {"KEYS_CACHE_SECONDS": "1", **from_shell}
+    settings = {"KEYS_CACHE_SECONDS": "1", "CATALOG_PATH": str(project.CATALOG)}
+    settings |= from_folder | from_shell
     if catalog:
         settings["CATALOG_PATH"] = str(catalog.absolute())
-    with Stack(host, port, settings, log=_print_log) as stack:
-        if env_vars:
-            _write_env_vars(stack, env_vars)
-        stack.timeline.start()
-        print(_WELCOME.format(url=stack.url, aws=stack.aws.url))
-        if from_shell:
-            print(f"Settings from your environment: {', '.join(from_shell)}")
-        if host not in LOOPBACK_NAMES:
-            print(f"Anyone who can reach {host} can mint tokens and read everything in this stack.")
-        sys.stdout.flush()
-        while True:
-            signal.pause()
+    with tempfile.TemporaryDirectory() as scratch:
+        reloader = CatalogReloader(Path(settings["CATALOG_PATH"]), Path(scratch))
+        with Stack(host, port, settings, log=_print_log) as stack:
+            if env_vars:
+                _write_env_vars(stack, env_vars)
+            stack.timeline.start()
+            _welcome(stack, host, is_in_folder=bool(from_folder), from_shell=list(from_shell))
+            while True:
+                time.sleep(_POLL_SECONDS)
+                if news := reloader.poll(stack):
+                    print(news, flush=True)
+
+
+def _welcome(stack: Stack, host: str, *, is_in_folder: bool, from_shell: list[str]) -> None:
+    claims = shlex.quote(json.dumps({"sub": "ada", "scope": stack.environment["SEND_SCOPE"]}))
+    print(_WELCOME.format(url=stack.url, aws=stack.aws.url, claims=claims))
+    if is_in_folder:
+        print("Using this folder's files. The catalogue reloads when you save it.")
+    if from_shell:
+        print(f"Settings from your environment: {', '.join(from_shell)}")
+    if host not in LOOPBACK_NAMES:
+        print(f"Anyone who can reach {host} can mint tokens and read everything in this stack.")
+    sys.stdout.flush()
+
+
+def _chosen_in_folder() -> dict[str, str]:
+    deployment = samconfig.read().get(samconfig.DEFAULT)
+    parameters = deployment.parameters if deployment else {}
+    chosen = {
+        setting: parameters[name]
+        for name, setting in _PARAMETERS_TAKEN.items()
+        if name in parameters
+    }
+    taken = set(settings_file.variables()) - set(_SETTINGS_LEFT_OUT)
+    chosen |= {name: value for name, value in settings_file.read().items() if name in taken}
+    return chosen | {"CATALOG_PATH": str(folder.CATALOG.absolute())}
 
 
 def _print_log(line: Json) -> None:

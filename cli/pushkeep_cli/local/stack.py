@@ -62,8 +62,9 @@ class Stack:
 
     def configure(self, settings: Mapping[str, str]) -> None:
         """Gives the functions these settings over the defaults, and a cold start."""
-        self.environment = environment.for_functions(self.resolve, self.url, settings)
-        self.environment |= self.aws.environment
+        self.settings = settings
+        variables = environment.for_functions(self.resolve, self.url, settings)
+        self.environment = variables | self.aws.environment
         environment.install(self.environment)
         runtime.cold_start()
 

@@ -106,10 +106,13 @@ def _content_fault(error: ValidationError) -> str:
 @per_container
 def get_catalog() -> Catalog:
     config = settings()
-    loaded = load(config.catalog_path)
-    if config.default_lang is None:
+    return with_default_language(load(config.catalog_path), config.default_lang)
+
+
+def with_default_language(loaded: Catalog, default_lang: str | None) -> Catalog:
+    if default_lang is None:
         return loaded
-    if (language := loaded.language(config.default_lang)) is None:
+    if (language := loaded.language(default_lang)) is None:
         raise ConfigurationError(f"DEFAULT_LANG: must be one of {', '.join(loaded.languages)}")
     # Every text has the file's own default, so that one stays first among the fallbacks.
     languages = sorted(loaded.languages, key=lambda each: each != loaded.default_language)
