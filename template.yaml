@@ -161,6 +161,9 @@ Resources:
       DomainName: !Ref DomainName
       DomainNameConfigurations:
         - {CertificateArn: !Ref CertificateArn, EndpointType: REGIONAL, SecurityPolicy: TLS_1_2}
+    Metadata:
+      # The certificate's default is no ARN, and goes with having no domain.
+      cfn-lint: {config: {ignore_checks: [W1030]}}
 
   DomainMapping:
     Type: AWS::ApiGatewayV2::ApiMapping
@@ -168,7 +171,7 @@ Resources:
     Properties:
       DomainName: !Ref Domain
       ApiId: !Ref Api
-      Stage: !Ref Api.Stage
+      Stage: !Sub "${Api.Stage}" # CDK refuses this as a Ref
 
   SharedLayer:
     Type: AWS::Serverless::LayerVersion

@@ -1,5 +1,6 @@
 """template.yaml as CloudFormation gets it: after SAM's transform, with plausible parameters."""
 
+import copy
 from functools import cache
 
 import boto3
@@ -27,14 +28,44 @@ def arn(service, resource):
     return f"arn:aws:{service}:{REGION}:{ACCOUNT}:{resource}"
 
 
-@cache
-def document():
-    template = yaml_parse(project.TEMPLATE.read_text(encoding="utf-8"))
-    # `sam deploy` uploads the code first.
+def packaged(file):
+    """`sam deploy` uploads the code first."""
+    template = yaml_parse(file.read_text(encoding="utf-8"))
     template["Globals"]["Function"]["CodeUri"] = "s3://bucket/functions"
     template["Resources"]["SharedLayer"]["Properties"]["ContentUri"] = "s3://bucket/layer"
+    return template
+
+
+def transformed(template, parameters):
+    """Without the resources, outputs and branches that its conditions leave out."""
+    values = dict(parameters)
+    if "AllowedOrigins" in values:
+        values["AllowedOrigins"] = values["AllowedOrigins"].split(",")
     translator = Translator({}, Parser(), boto_session=boto3.Session(region_name=REGION))
-    return translator.translate(template, PARAMETERS | {"AllowedOrigins": ORIGINS})
+    plain = translator.translate(copy.deepcopy(template), values)
+    holds = Resolver(parameters)(plain.get("Conditions", {}))
+    for section in ("Resources", "Outputs"):
+        entries = plain[section].items()
+        kept = {name: each for name, each in entries if holds.get(each.get("Condition"), True)}
+        plain[section] = _branches_taken(kept, holds)
+    return plain
+
+
+def _branches_taken(node, holds):
+    match node:
+        case {"Fn::If": [condition, then, otherwise]}:
+            return _branches_taken(then if holds[condition] else otherwise, holds)
+        case dict():
+            return {key: _branches_taken(value, holds) for key, value in node.items()}
+        case list():
+            taken = [_branches_taken(value, holds) for value in node]
+            return [value for value in taken if value != {"Ref": "AWS::NoValue"}]
+    return node
+
+
+@cache
+def document():
+    return transformed(packaged(project.TEMPLATE), PARAMETERS)
 
 
 def resources(kind):

@@ -6,7 +6,8 @@ import pytest
 
 from pushkeep.jobs.leases import LEASE
 from pushkeep.settings import Settings
-from pushkeep_cli import project
+from pushkeep_cli import __version__, project
+from pushkeep_cli.deployment import settings_file
 from pushkeep_cli.local import template
 
 DOCS = project.TEMPLATE.parent / "docs"
@@ -22,6 +23,10 @@ def test_a_deploy_needs_six_answers():
         "AllowedOrigins",
         "VapidSubject",
     }
+
+
+def test_the_stack_gives_the_commands_version():
+    assert template.document()["Outputs"]["Version"]["Value"] == __version__
 
 
 def test_no_secret_is_a_deployed_setting():
@@ -55,6 +60,7 @@ def test_no_function_can_outlive_a_lease():
 def test_every_parameter_and_setting_is_documented():
     assert set(template.document()["Parameters"]) <= names_in("deploy.md")
     settings = {name.upper() for name in Settings.model_fields} | set(template.environment())
+    settings |= set(settings_file.names())
     assert settings - names_in("settings.md") == set()
 
 

@@ -131,7 +131,9 @@ def _start_faults(chosen: Mapping[str, str], parameters: Mapping[str, str]) -> I
     try:
         Settings.model_validate({name: text for name, text in variables.items() if text})
     except ValidationError as error:
-        yield from map(describe_fault, error.errors())
+        for fault in error.errors():
+            is_empty = fault["type"] == "missing"
+            yield f"{fault['loc'][0]}: must not be empty" if is_empty else describe_fault(fault)
     size = len(json.dumps(variables, ensure_ascii=False, separators=(",", ":")).encode())
     if size > MAX_ENVIRONMENT_BYTES:
         longest = max(variables, key=lambda name: len(variables[name]))

@@ -1,0 +1,89 @@
+"""What `pushkeep init` writes."""
+
+import json
+import re
+from pathlib import Path
+
+from pushkeep.catalog.loading import load
+from pushkeep_cli import __version__
+from pushkeep_cli.deployment import limits, pin, rendering, samconfig, settings_file
+from pushkeep_cli.local import template
+
+NEW_ACCOUNTS_CONCURRENCY = 10
+
+
+def uncomment(file, prefix="# "):
+    file.write_text(re.sub(rf"(?m)^{prefix}(\w+ = )", r"\1", file.read_text()))
+
+
+def test_a_new_folder_is_valid_and_says_what_is_left_to_answer(team, command):
+    ran = command("build", "--check")
+    assert ran.status == 0
+    assert "Issuer, Audiences, AdminClients, AliasClaim, AllowedOrigins, VapidSubject." in ran.out
+    assert not (team / "build").exists()
+    assert load("catalog.yaml").strict_kinds
+    assert (team / "requirements.txt").read_text() == f"pushkeep[local]=={__version__}\n"
+
+
+def test_the_files_show_every_setting_and_parameter_with_a_valid_value(team, command):
+    uncomment(team / "pushkeep.toml", "# (?:Example: )?")
+    uncomment(team / "samconfig.toml")
+
+    assert command("build", "--check").out.endswith("Next: pushkeep build\n")
+    assert set(settings_file.read()) == set(settings_file.names())
+    assert set(samconfig.read()["default"].parameters) == set(template.document()["Parameters"])
+
+
+def test_the_defaults_that_the_settings_file_shows_are_the_templates(team):
+    file = team / "pushkeep.toml"
+    uncomment(file)
+    shown = re.sub(r"(?m)^SEND_CONCURRENCY .*# no limit$", "", file.read_text())
+    file.write_text(re.sub(r"(?m)= 2 +# (\d+)$", r"= \1", shown))
+
+    assert rendering.render(settings_file.read(), "arm64") == rendering.render({}, "arm64")
+
+
+def test_one_broadcast_leaves_a_new_accounts_api_room_to_answer(team):
+    resources = rendering.render(settings_file.read(), "arm64")["Resources"]
+    # Every queue but that of single sends can be busy with it, and the sweep runs each minute.
+    busy = [each for each in template.triggers("SQS") if each.function != "Deliver"]
+    events = [
+        event
+        for function in {each.function for each in busy}
+        for event in resources[function]["Properties"]["Events"].values()
+    ]
+    taken = sum(event["Properties"]["ScalingConfig"]["MaximumConcurrency"] for event in events)
+    assert taken + 1 < NEW_ACCOUNTS_CONCURRENCY
+
+
+def test_every_queues_worker_has_a_setting():
+    assert len(set(limits.CONCURRENCY.values())) == len(list(template.triggers("SQS")))
+
+
+def test_a_file_that_is_there_is_kept(team, command):
+    (team / "catalog.yaml").write_text("languages: [en]")
+    (team / "pushkeep.toml").unlink()
+
+    ran = command("init", ".")
+
+    assert "Kept   catalog.yaml\nWrote  pushkeep.toml\n" in ran.out
+    assert (team / "catalog.yaml").read_text() == "languages: [en]"
+
+
+def test_a_folder_that_cannot_be_made_is_named(team, command):
+    ran = command("init", "catalog.yaml/inside")
+    assert (ran.status, "catalog.yaml/inside" in ran.err) == (1, True)
+
+
+def test_an_install_from_a_repository_is_pinned_to_its_commit(tmp_path, monkeypatch):
+    origin = {"url": "https://git.example/pk", "vcs_info": {"vcs": "git", "commit_id": "abc"}}
+    (installed := tmp_path / "pushkeep-9.dist-info").mkdir()
+    Path(installed, "METADATA").write_text("Name: pushkeep\nVersion: 9\n")
+    Path(installed, "direct_url.json").write_text(json.dumps(origin))
+    monkeypatch.syspath_prepend(tmp_path)
+
+    assert pin.current() == "pushkeep[local] @ git+https://git.example/pk@abc"
+
+
+def test_version(command):
+    assert command("--version").out == f"pushkeep {__version__}\n"

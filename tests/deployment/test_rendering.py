@@ -1,0 +1,45 @@
+"""The built template is template.yaml with the team's values, and nothing else."""
+
+import pytest
+from tests.reliability import deployed
+
+from pushkeep_cli.deployment import rendering, settings_file
+from pushkeep_cli.local import template
+
+
+def test_every_variable_reaches_each_function_that_has_it():
+    chosen = {name: f"my {name}" for name in settings_file.variables()}
+    resources = rendering.render(chosen, "arm64")["Resources"]
+
+    for function in template.functions():
+        variables = resources[function]["Properties"]["Environment"]["Variables"]
+        missing = dict(chosen.items() - {(k, v) for k, v in variables.items() if k in chosen})
+        is_worker = function in ("Deliver", "DeliverBulk", "DoChores")
+        assert set(missing) == (set() if is_worker else {"API_URL"})
+    assert template.environment()["INBOX_URL"] == "/inbox"
+
+
+@pytest.mark.slow
+def test_the_stack_differs_from_a_clones_only_by_the_limits_that_were_set():
+    chosen = {"API_RATE_LIMIT": "20", "API_BURST_LIMIT": "40"}
+    chosen |= {"SEND_CONCURRENCY": "3", "BROADCAST_MAIL_CONCURRENCY": "7"}
+    built = rendering.render(chosen, "arm64")
+    for function in template.functions():
+        built["Resources"][function]["Properties"]["CodeUri"] = "s3://bucket/functions"
+    built["Resources"]["SharedLayer"]["Properties"]["ContentUri"] = "s3://bucket/layer"
+
+    stack = deployed.transformed(built, deployed.PARAMETERS)["Resources"]
+
+    from_clone = deployed.document()["Resources"]
+    assert stack.keys() == from_clone.keys()
+    differences = {
+        name: {key: value for key, value in each["Properties"].items() if before.get(key) != value}
+        for name, each in stack.items()
+        if each.get("Properties") != (before := from_clone[name].get("Properties"))
+    }
+    throttle = {"ThrottlingRateLimit": 20, "ThrottlingBurstLimit": 40}
+    assert differences == {
+        "ApiApiGatewayDefaultStage": {"DefaultRouteSettings": throttle},
+        "DeliverJobs": {"ScalingConfig": {"MaximumConcurrency": 3}},
+        "DeliverBulkPaced": {"ScalingConfig": {"MaximumConcurrency": 7}},
+    }

@@ -1,0 +1,1033 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: Pushkeep - Web Push, an in-app inbox and notification preferences
+
+Parameters:
+  Issuer:
+    Type: String
+    Description: The iss claim of your access tokens, exactly as they carry it
+    AllowedPattern: "https://.+"
+  Audiences:
+    Type: String
+    Description: Accepted aud values (or client_id, for tokens without aud), comma-separated
+    MinLength: 1
+  AdminClients:
+    Type: String
+    Description: Client ids of the backends that may call /admin, comma-separated
+    AllowedPattern: "[^*]+"
+  AliasClaim:
+    Type: String
+    Description: >-
+      The claim with a second name that senders may address, such as preferred_username.
+      Give none if users can choose their own names.
+    MinLength: 1
+  AllowedOrigins:
+    Type: CommaDelimitedList
+    Description: Origins of the sites that call the API, comma-separated (https://shop.example)
+    AllowedPattern: "https?://[^/*]+"
+  VapidSubject:
+    Type: String
+    Description: Where push services can reach you, as mailto:ops@shop.example or an https URL
+    AllowedPattern: "(mailto:[^@]+@|https://)[^/]+\\.[^/]+.*"
+  SubjectClaim:
+    Type: String
+    Description: The claim that identifies a person (oid for Entra)
+    Default: sub
+  EmailSender:
+    Type: String
+    Description: A From address that SES has verified; leave empty for no email
+    Default: ""
+  BackupDays:
+    Type: Number
+    Description: Days of point-in-time recovery, and so how long erased data stays restorable
+    Default: 7
+    MinValue: 1
+    MaxValue: 35
+  LogDays:
+    Type: Number
+    Description: Days that logs are kept
+    Default: 30
+    AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 180, 365]
+
+Globals:
+  Function:
+    CodeUri: functions/
+    Runtime: python3.13
+    Architectures: [arm64]
+    MemorySize: 512
+    Timeout: 15
+    Layers: [!Ref SharedLayer]
+    LoggingConfig: {LogGroup: !Ref Logs}
+    Environment:
+      # Every setting, with its default; docs/settings.md explains each. An ARN here grants
+      # nothing: each function's policy decides which secrets it can read.
+      Variables:
+        ISSUER: !Ref Issuer
+        JWKS_URL: ""
+        AUDIENCES: !Ref Audiences
+        ADMIN_CLIENTS: !Ref AdminClients
+        SUBJECT_CLAIM: !Ref SubjectClaim
+        ALIAS_CLAIM: !Ref AliasClaim
+        SUBJECT_PATTERN: '(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|.*\|.*'
+        SEND_SCOPE: notifications.send
+        ADMIN_SCOPE: notifications.admin
+
+        CATALOG_PATH: /opt/catalog.yaml
+        DEFAULT_LANG: ""
+        DEFAULT_MAX_PER_DAY: "3"
+        MAX_PER_DAY_LIMIT: "10"
+        INBOX_URL: /inbox
+
+        VAPID_SUBJECT: !Ref VapidSubject
+        EXTRA_PUSH_HOSTS: ""
+        PUSH_TIMEOUT_SECONDS: "10"
+
+        EMAIL_SENDER: !Ref EmailSender
+        EMAIL_CONFIRMATION: "true"
+        EMAIL_CONFIGURATION_SET: !Ref MailSettings
+        SITE_URL: !Select [0, !Ref AllowedOrigins]
+
+        NOTIFICATION_DAYS: "90"
+        LIVE_RECORD_DAYS: "90"
+        STALE_RECORD_DAYS: "7"
+        EXPIRED_RECORD_DAYS: "7"
+        UNSUBSCRIBED_RECORD_DAYS: "30"
+        JOURNAL_DAYS: "90"
+        CLOSURE_DAYS: "30"
+        BACKUP_DAYS: !Ref BackupDays
+        LOG_DAYS: !Ref LogDays
+
+        TABLE_NAME: !Ref Table
+        DELIVERY_QUEUE_URL: !Ref DeliveryQueue
+        BULK_QUEUE_URL: !Ref BulkQueue
+        BULK_RETRY_QUEUE_URL: !Ref BulkRetryQueue
+        CHORE_QUEUE_URL: !Ref ChoreQueue
+        API_KEYS_ARN: !Ref ApiKeys
+        CLICK_KEYS_ARN: !Ref ClickKeys
+        DELIVERY_KEYS_ARN: !Ref DeliveryKeys
+        KEYS_CACHE_SECONDS: "300"
+        POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
+        # Never deployed: `sam local --env-vars` can set only variables that are named here.
+        AWS_ENDPOINT_URL: !Ref AWS::NoValue
+
+Resources:
+  Api:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      # Each function verifies tokens itself. Saying so here spares a question per route
+      # in `sam deploy --guided`.
+      Auth: {EnableIamAuthorizer: false}
+      CorsConfiguration:
+        AllowOrigins: !Ref AllowedOrigins
+        AllowMethods: [GET, POST, PUT, DELETE]
+        AllowHeaders: [Authorization, Content-Type]
+        ExposeHeaders: [X-Next-Cursor, Retry-After]
+        MaxAge: 7200
+      DefaultRouteSettings:
+        ThrottlingRateLimit: 500
+        ThrottlingBurstLimit: 1000
+
+  SharedLayer:
+    Type: AWS::Serverless::LayerVersion
+    Properties:
+      ContentUri: .
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
+    Metadata:
+      BuildMethod: makefile
+      BuildArchitecture: arm64
+      # Runs make in place. By default SAM would first copy the checkout, .venv included.
+      ProjectRootDirectory: shared
+      ContextPath: .
+      WorkingDirectory: .
+
+  Logs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogDays
+
+  # --- Storage: outlives the stack, but not a first deploy that rolls back ---
+
+  Table:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      TimeToLiveSpecification: {AttributeName: ttl, Enabled: true}
+      PointInTimeRecoverySpecification:
+        PointInTimeRecoveryEnabled: true
+        RecoveryPeriodInDays: !Ref BackupDays
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: inbox, AttributeType: S}
+        - {AttributeName: unread, AttributeType: S}
+        - {AttributeName: due_shard, AttributeType: S}
+        - {AttributeName: due_at, AttributeType: "N"}
+        - {AttributeName: audience, AttributeType: S}
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      # All are sparse, and none projects an attribute that a delivery changes.
+      GlobalSecondaryIndexes:
+        - IndexName: inbox
+          KeySchema: [{AttributeName: inbox, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+          Projection: {ProjectionType: INCLUDE, NonKeyAttributes: [ttl]}
+        - IndexName: unread
+          KeySchema: [{AttributeName: unread, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+          Projection: {ProjectionType: INCLUDE, NonKeyAttributes: [ttl]}
+        - IndexName: due
+          KeySchema: [{AttributeName: due_shard, KeyType: HASH}, {AttributeName: due_at, KeyType: RANGE}]
+          Projection: {ProjectionType: INCLUDE, NonKeyAttributes: [job]}
+        - IndexName: audience
+          KeySchema: [{AttributeName: audience, KeyType: HASH}, {AttributeName: pk, KeyType: RANGE}]
+          Projection: {ProjectionType: INCLUDE, NonKeyAttributes: [user_id, communities]}
+
+  ApiKeys:
+    Type: AWS::SecretsManager::Secret
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Description: Pushkeep - the key of all keyed hashes, and the public halves of the delivery keys
+
+  DeliveryKeys:
+    Type: AWS::SecretsManager::Secret
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Description: Pushkeep - the VAPID private keys, and the key that opens sealed routes
+
+  ClickKeys:
+    Type: AWS::SecretsManager::Secret
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Description: Pushkeep - the secrets that sign click tokens
+      GenerateSecretString:
+        SecretStringTemplate: '{"earlier": []}'
+        GenerateStringKey: current
+        PasswordLength: 64
+        ExcludePunctuation: true
+
+  # CloudFormation cannot generate a key pair, so a function fills the two empty secrets, once.
+  Keys:
+    Type: Custom::Keys
+    Properties:
+      ServiceToken: !GetAtt CreateKeys.Arn
+      ServiceTimeout: 180
+
+  CreateKeys:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: system.create_keys.handler
+      Timeout: 60
+      Policies:
+        - Statement:
+            - {Effect: Allow, Action: ["secretsmanager:PutSecretValue"], Resource: [!Ref ApiKeys, !Ref DeliveryKeys]}
+            - {Effect: Allow, Action: ["secretsmanager:DescribeSecret"], Resource: !Ref ApiKeys}
+
+  ReadApiKeys:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Action: ["secretsmanager:GetSecretValue"], Resource: !Ref ApiKeys}]
+
+  ReadClickKeys:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Action: ["secretsmanager:GetSecretValue"], Resource: !Ref ClickKeys}]
+
+  ReadDeliveryKeys:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Action: ["secretsmanager:GetSecretValue"], Resource: !Ref DeliveryKeys}]
+
+  # --- Queues: visibility is six times the workers' timeout, as Lambda advises ---
+
+  DeliveryQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 720
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5}
+
+  BulkQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 720
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5}
+
+  BulkRetryQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 720
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5}
+
+  ChoreQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 720
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5}
+
+  DeadLetterQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      MessageRetentionPeriod: 1209600
+
+  # --- Workers: a Timeout here must stay under LEASE in pushkeep/jobs/leases.py ---
+  # Only they know API_URL, for the links in emails: in an API function it would be circular.
+
+  Deliver:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: workers.deliver.handler
+      Timeout: 120
+      Environment:
+        Variables: {API_URL: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"}
+      Events:
+        Jobs:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt DeliveryQueue.Arn
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+      Policies:
+        - !Ref ReadApiKeys
+        - !Ref ReadClickKeys
+        - !Ref ReadDeliveryKeys
+        - !Ref SendMail
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt DeliveryQueue.Arn}
+            # For an SQS event, SAM attaches a policy that can read every queue in the account.
+            - {Effect: Deny, Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"], NotResource: !GetAtt DeliveryQueue.Arn}
+
+  DeliverBulk:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: workers.deliver_bulk.handler
+      Timeout: 120
+      MemorySize: 1024
+      Environment:
+        Variables: {API_URL: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"}
+      Events:
+        Jobs:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt BulkQueue.Arn
+            BatchSize: 5 # pages of up to 100 recipients
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: 10}
+        # Apart, so that a service that throttles or hangs holds up no page.
+        Retries:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt BulkRetryQueue.Arn
+            BatchSize: 100
+            MaximumBatchingWindowInSeconds: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: 5}
+      Policies:
+        - !Ref ReadApiKeys
+        - !Ref ReadClickKeys
+        - !Ref ReadDeliveryKeys
+        - !Ref SendMail
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt BulkQueue.Arn, !GetAtt BulkRetryQueue.Arn]}
+            - {Effect: Deny, Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"], NotResource: [!GetAtt BulkQueue.Arn, !GetAtt BulkRetryQueue.Arn]}
+
+  DoChores:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: workers.chores.handler
+      Timeout: 120
+      Environment:
+        Variables: {API_URL: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"}
+      Events:
+        Jobs:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt ChoreQueue.Arn
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: 5}
+      Policies:
+        - !Ref ReadApiKeys
+        - !Ref SendMail
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${Table.Arn}/index/audience"}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt BulkQueue.Arn}
+            - {Effect: Deny, Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"], NotResource: !GetAtt ChoreQueue.Arn}
+
+  Sweep:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: workers.sweep.handler
+      Timeout: 60
+      Events:
+        EachMinute: {Type: Schedule, Properties: {Schedule: rate(1 minute)}}
+      Policies:
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${Table.Arn}/index/due"}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt DeliveryQueue.Arn, !GetAtt BulkQueue.Arn, !GetAtt BulkRetryQueue.Arn, !GetAtt ChoreQueue.Arn]}
+
+  # --- Inbox ---
+
+  ListNotifications:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: inbox.list.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/notifications"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${Table.Arn}/index/inbox"}
+            - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${Table.Arn}/index/unread"}
+
+  CountUnread:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: inbox.count_unread.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/notifications/unread-count"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${Table.Arn}/index/unread"}
+
+  ReadAll:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: inbox.read_all.handler
+      Timeout: 29
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/notifications/read-all"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${Table.Arn}/index/unread"}
+
+  GetNotification:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: inbox.get.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/notifications/{id}"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt Table.Arn}
+
+  ReadNotification:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: inbox.read.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: PUT, Path: "/notifications/{id}"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+
+  DeleteNotification:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: inbox.delete.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/notifications/{id}"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+
+  TrackClick:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: inbox.track_click.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/notifications/track-click"}}
+      Policies:
+        - !Ref ReadClickKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+
+  # --- Preferences ---
+
+  GetPreferences:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: preferences.get.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/preferences/me"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt Table.Arn}
+
+  PutPreferences:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: preferences.put.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: PUT, Path: "/preferences/me"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt ChoreQueue.Arn}
+
+  GetCatalog:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: preferences.catalog.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/preferences/catalog"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt Table.Arn}
+
+  # --- Subscriptions ---
+
+  GetVapidPublicKey:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webpush.public_key.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/webpush/vapid-public-key"}}
+      Policies:
+        - !Ref ReadApiKeys
+
+  Subscribe:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webpush.subscribe.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/webpush/subscribe"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+
+  Unsubscribe:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webpush.unsubscribe.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/webpush/unsubscribe"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+
+  Reconcile:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webpush.reconcile.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/webpush/reconcile"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+
+  Rotate:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webpush.rotate.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/webpush/rotate"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+
+  Logout:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webpush.logout.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/webpush/logout"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+
+  ListSubscriptions:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webpush.list.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/webpush/subscriptions"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !GetAtt Table.Arn}
+
+  ListJournal:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webpush.journal.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/webpush/journal"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !GetAtt Table.Arn}
+
+  # --- Account ---
+
+  ExportAccount:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: account.export.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/account/export"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"], Resource: !GetAtt Table.Arn}
+
+  CloseAccount:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: account.close.handler
+      Timeout: 29
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/account"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt ChoreQueue.Arn}
+
+  GetClosure:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: account.closure.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/account/closure"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt Table.Arn}
+
+  # --- Senders and operators ---
+
+  Send:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: admin.send.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/admin/notifications"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt DeliveryQueue.Arn}
+
+  GetSend:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: admin.get_send.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/admin/notifications/{id}"}}
+      Policies:
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt Table.Arn}
+
+  Withdraw:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: admin.withdraw.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/admin/notifications/{id}"}}
+      Policies:
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+
+  CreateBroadcast:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: broadcasts.create.handler
+      Timeout: 29
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/admin/broadcasts"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt BulkQueue.Arn, !GetAtt ChoreQueue.Arn]}
+
+  GetBroadcast:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: broadcasts.get.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/admin/broadcasts/{id}"}}
+      Policies:
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !GetAtt Table.Arn}
+
+  CancelBroadcast:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: broadcasts.cancel.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/admin/broadcasts/{id}"}}
+      Policies:
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+
+  GetParticipant:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: admin.get_participant.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/admin/participants/{user_id}"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"], Resource: !GetAtt Table.Arn}
+
+  PutParticipantPreferences:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: admin.put_preferences.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: PUT, Path: "/admin/participants/{user_id}/preferences"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt ChoreQueue.Arn}
+
+  CloseParticipant:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: admin.close_participant.handler
+      Timeout: 29
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/admin/participants/{user_id}"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt ChoreQueue.Arn}
+
+  GetParticipantClosure:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: admin.get_closure.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/admin/participants/{user_id}/closure"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt Table.Arn}
+
+  Health:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: system.health.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/health"}}
+
+  # --- Email ---
+
+  MailSettings:
+    Type: AWS::SES::ConfigurationSet
+
+  MailEvents:
+    Type: AWS::SNS::Topic
+
+  MailEventsPolicy:
+    Type: AWS::SNS::TopicPolicy
+    Properties:
+      Topics: [!Ref MailEvents]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: ses.amazonaws.com}
+            Action: sns:Publish
+            Resource: !Ref MailEvents
+            Condition: {StringEquals: {"AWS:SourceAccount": !Ref AWS::AccountId}}
+
+  MailEventsDestination:
+    Type: AWS::SES::ConfigurationSetEventDestination
+    DependsOn: MailEventsPolicy
+    Properties:
+      ConfigurationSetName: !Ref MailSettings
+      EventDestination:
+        Enabled: true
+        MatchingEventTypes: [bounce, complaint]
+        SnsDestination: {TopicARN: !Ref MailEvents}
+
+  SendMail:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["ses:SendEmail"]
+            # Any identity: the sender's may be its domain, and in SES's sandbox recipients count too.
+            Resource:
+              - !Sub "arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:identity/*"
+              - !Sub "arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:configuration-set/${MailSettings}"
+
+  RecordMailFeedback:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: mail.feedback.handler
+      Events:
+        Feedback: {Type: SNS, Properties: {Topic: !Ref MailEvents}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:PutItem"], Resource: !GetAtt Table.Arn}
+
+  AskToConfirmEmail:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: mail.ask_to_confirm.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/email/confirm"}}
+      Policies:
+        - !Ref ReadApiKeys
+
+  ConfirmEmail:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: mail.confirm.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/email/confirm"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+
+  AskToUnsubscribeEmail:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: mail.ask_to_unsubscribe.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/email/unsubscribe"}}
+      Policies:
+        - !Ref ReadApiKeys
+
+  UnsubscribeEmail:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: mail.unsubscribe.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/email/unsubscribe"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+
+  # --- Watching: docs/runbook.md has an entry for each alarm ---
+
+  AlarmTopic:
+    Type: AWS::SNS::Topic
+
+  DeadLetters:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A job failed five times. See DeadLetters in docs/runbook.md.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt DeadLetterQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  DeliveryQueueAge:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Single sends are waiting. See DeliveryQueueAge in docs/runbook.md.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt DeliveryQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 900 # above the visibility timeout, so that one failed try is not enough
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  BulkQueueAge:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A broadcast has waited for hours. See BulkQueueAge in docs/runbook.md.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt BulkQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 14400
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  BulkRetryQueueAge:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A broadcast's retries have waited for hours. See BulkRetryQueueAge in docs/runbook.md.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt BulkRetryQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 14400
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  ChoreQueueAge:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Erasures or expiries are waiting. See ChoreQueueAge in docs/runbook.md.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt ChoreQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1800
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  OverdueWork:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The sweep is behind, or has stopped. See OverdueWork in docs/runbook.md.
+      Namespace: Pushkeep
+      MetricName: OverdueSeconds
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 300
+      TreatMissingData: breaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  KeyMismatches:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Push services refuse our VAPID key. See KeyMismatches in docs/runbook.md.
+      Namespace: Pushkeep
+      MetricName: KeyMismatches
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 5
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  RejectedClickTokens:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Clicks are being lost. See RejectedClickTokens in docs/runbook.md.
+      Namespace: Pushkeep
+      MetricName: ClickTokenRejected
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 10
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  ApiErrors:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The API is answering 5xx. See ApiErrors in docs/runbook.md.
+      Namespace: AWS/ApiGateway
+      MetricName: 5xx
+      Dimensions: [{Name: ApiId, Value: !Ref Api}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 10
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  Dashboard:
+    Type: AWS::CloudWatch::Dashboard
+    Properties:
+      DashboardName: !Sub "${AWS::StackName}-${AWS::Region}"
+      DashboardBody: !Sub |
+        {"widgets": [
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Single sends accepted", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
+              ["Pushkeep", "NotificationsAccepted", "service", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Deliveries by outcome and push service", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
+              [{"id": "all", "expression": "SEARCH('{Pushkeep,outcome,push_service,service} MetricName=Deliveries service=\"${AWS::StackName}\"', 'Sum')"}]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Keys and click tokens rejected", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
+              ["Pushkeep", "KeyMismatches", "service", "${AWS::StackName}"],
+              ["Pushkeep", "ClickTokenRejected", "service", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Oldest message, seconds", "region": "${AWS::Region}", "stat": "Maximum", "period": 300, "metrics": [
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${DeliveryQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${BulkQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${BulkRetryQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ChoreQueue.QueueName}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Overdue work, seconds", "region": "${AWS::Region}", "stat": "Maximum", "period": 300, "metrics": [
+              ["Pushkeep", "OverdueSeconds", "service", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Dead letters", "region": "${AWS::Region}", "stat": "Maximum", "period": 300, "metrics": [
+              ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${DeadLetterQueue.QueueName}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "API requests and errors", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
+              ["AWS/ApiGateway", "Count", "ApiId", "${Api}"],
+              ["AWS/ApiGateway", "4xx", "ApiId", "${Api}"],
+              ["AWS/ApiGateway", "5xx", "ApiId", "${Api}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "API latency, p99 in ms", "region": "${AWS::Region}", "stat": "p99", "period": 300, "metrics": [
+              ["AWS/ApiGateway", "Latency", "ApiId", "${Api}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Table throttling", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
+              ["AWS/DynamoDB", "ReadThrottleEvents", "TableName", "${Table}"],
+              ["AWS/DynamoDB", "WriteThrottleEvents", "TableName", "${Table}"]]}}
+        ]}
+
+Outputs:
+  ApiUrl:
+    Description: Where the API answers
+    Value: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"
+  AlarmTopicArn:
+    Description: Subscribe to this topic to hear of alarms
+    Value: !Ref AlarmTopic
+  LogGroup:
+    Description: Where every function logs
+    Value: !Ref Logs

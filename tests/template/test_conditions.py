@@ -1,0 +1,69 @@
+"""What a sender and a domain add to a stack, and what is left without them."""
+
+import json
+import re
+from functools import cache
+
+import pytest
+from tests.reliability import deployed
+
+from pushkeep_cli import project
+from pushkeep_cli.local.template import Resolver
+
+pytestmark = pytest.mark.slow
+
+DOMAIN = {"DomainName": "notify.shop.example", "CertificateArn": "arn:aws:acm:us-east-1:1:c/1"}
+CHOICES = {"plain": {"EmailSender": ""}, "sender": {}, "domain": DOMAIN}
+
+
+@cache
+def stack_with(choice):
+    parameters = deployed.PARAMETERS | CHOICES[choice]
+    return deployed.transformed(deployed.packaged(project.TEMPLATE), parameters)
+
+
+@pytest.mark.parametrize(("choice", "is_named"), [("plain", False), ("sender", True)])
+def test_ses_is_named_only_with_a_sender(choice, is_named):
+    text = json.dumps(stack_with(choice)["Resources"])
+    assert [word in text for word in ("AWS::SES::", '"ses:', "ses.amazonaws")] == [is_named] * 3
+
+
+@pytest.mark.parametrize("choice", CHOICES)
+def test_nothing_refers_to_a_resource_that_was_left_out(choice):
+    stack = stack_with(choice)
+    text = json.dumps([stack["Resources"], stack["Outputs"]])
+    named = set(re.findall(r'(?:"Ref": "|"Fn::GetAtt": \["|"DependsOn": "|\$\{)(\w+)["}.]', text))
+    assert {"Table", "Api", "Issuer"} <= named
+    placeholders_of_sams_own = {"__ApiId__", "__Stage__"}
+    assert named - {*stack["Resources"], *stack["Parameters"]} == placeholders_of_sams_own
+
+
+@pytest.mark.parametrize(
+    ("choice", "url"),
+    [
+        ("sender", "https://abc.execute-api.us-east-1.amazonaws.com"),
+        ("domain", "https://notify.shop.example"),
+    ],
+)
+def test_links_in_mail_and_the_output_follow_the_domain(choice, url):
+    stack = stack_with(choice)
+    resolve = Resolver(deployed.PARAMETERS | CHOICES[choice])
+    resolve.define("Api", "abc")
+    workers = [stack["Resources"][name] for name in ("Deliver", "DeliverBulk", "DoChores")]
+    bases = [each["Properties"]["Environment"]["Variables"]["API_URL"] for each in workers]
+    assert resolve([*bases, stack["Outputs"]["ApiUrl"]["Value"]]) == [url] * 4
+
+
+def test_the_domain_is_mapped_once_the_apis_stage_exists():
+    resources = stack_with("domain")["Resources"]
+    (stage,) = (name for name, each in resources.items() if each["Type"].endswith("V2::Stage"))
+    assert resources["DomainMapping"]["Properties"]["Stage"] == {"Fn::Sub": f"${{{stage}}}"}
+    assert "Domain" not in stack_with("sender")["Resources"]
+
+
+def test_the_api_the_table_and_every_queue_are_outputs():
+    values = [each["Value"] for each in stack_with("plain")["Outputs"].values()]
+    assert {"Ref": "Api"} in values
+    for name in ["Table", *deployed.resources("AWS::SQS::Queue")]:
+        assert {"Ref": name} in values
+        assert {"Fn::GetAtt": [name, "Arn"]} in values
