@@ -7,7 +7,6 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser import chromium as chromium_driver
 from tests.browser.desktop import Desktop
 from tests.browser.firefox import Firefox
-from tests.browser.mozilla_push import MozillaRelay
 from tests.browser.person import Person
 from tests.browser.shop import Shop
 from tests.browser.waiting import PATIENCE_SECONDS
@@ -47,8 +46,7 @@ def ben(stack):
 
 @pytest.fixture(scope="module")
 def relay(stack):
-    with closing(MozillaRelay(stack.push_service)) as relay:
-        yield relay
+    return stack.push_service.relay
 
 
 @pytest.fixture(scope="module")

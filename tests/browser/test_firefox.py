@@ -53,7 +53,7 @@ def test_from_the_prompt_through_a_click_and_a_rotation_to_turning_off(firefox, 
 
     old = relay.channel(endpoint(firefox))
     firefox.leave()
-    relay.forget_browser()
+    relay.forget_browsers()
     eventually(lambda: [r for r in ana.live_records() if r["rotatedFrom"] == first["recordId"]])
     ana.send("With the site closed", url="/orders/8")
     firefox.click_notification("With the site closed")
@@ -142,7 +142,7 @@ def test_a_visit_renews_a_subscription_that_the_push_service_forgot(firefox, rel
 @pytest.mark.usefixtures("subscribed")
 def test_a_visit_finishes_a_rotation_that_the_worker_could_not_report(firefox, relay, shop, ana):
     shop.api_is_down = True
-    relay.forget_browser()
+    relay.forget_browsers()
     eventually(lambda: "/webpush/rotate" in shop.api_refused)
     shop.api_is_down = False
 
@@ -174,7 +174,7 @@ def test_a_change_event_as_other_browsers_shape_it(firefox, shop, ana, given):
 def test_a_worker_that_cannot_subscribe_again_leaves_the_record_rotating(firefox, relay, ana):
     firefox.leave()
     relay.refuses_subscriptions = True
-    relay.forget_browser()
+    relay.forget_browsers()
 
     eventually(lambda: [record["subscriptionState"] for record in ana.records()] == ["rotating"])
 

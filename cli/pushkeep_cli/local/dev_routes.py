@@ -48,6 +48,7 @@ class DevRoutes:
             {
                 "api_url": stack.url,
                 "aws_endpoint_url": stack.aws.url,
+                "push_service_url": stack.push_service.relay.url,
                 "region": REGION,
                 "now": self._now(),
                 "click_tracking_secret": click_secrets()[0],

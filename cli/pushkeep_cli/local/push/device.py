@@ -91,23 +91,34 @@ class Device(Channel):
         self.renew_keys()
 
     def renew_keys(self) -> None:
-        self._key = ec.generate_private_key(ec.SECP256R1())
-        self._auth = secrets.token_bytes(16)
+        self._keys = BrowserKeys()
 
     @property
     def subscription(self) -> dict[str, Any]:
         """What `PushSubscription.toJSON()` gives."""
-        keys = {"p256dh": _public_point(self._key), "auth": self._auth}
-        return {
-            "endpoint": self.endpoint,
-            "expirationTime": None,
-            "keys": {name: base64url_encode(value).decode() for name, value in keys.items()},
-        }
+        return {"endpoint": self.endpoint, "expirationTime": None, "keys": self._keys.public}
 
     def receive(self, push: Push) -> None:
         if push.body:
-            push.plaintext = decrypt(push.body, self._key, self._auth)
+            push.plaintext = self._keys.decrypt(push.body)
         super().receive(push)
+
+
+class BrowserKeys:
+    """What a browser makes for each subscription."""
+
+    def __init__(self) -> None:
+        self._key = ec.generate_private_key(ec.SECP256R1())
+        self._auth = secrets.token_bytes(16)
+
+    @property
+    def public(self) -> dict[str, str]:
+        """The subscription's `keys`, which the sender gets."""
+        keys = {"p256dh": _public_point(self._key), "auth": self._auth}
+        return {name: base64url_encode(value).decode() for name, value in keys.items()}
+
+    def decrypt(self, body: bytes) -> bytes:
+        return decrypt(body, self._key, self._auth)
 
 
 def decrypt(body: bytes, key: ec.EllipticCurvePrivateKey, auth: bytes) -> bytes:

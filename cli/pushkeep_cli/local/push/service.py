@@ -13,6 +13,7 @@ from cryptography.exceptions import InvalidTag
 from pushkeep_cli.local.network import LOOPBACK, listen, url_of
 from pushkeep_cli.local.push.checks import PushRefusedError, check_message, check_vapid
 from pushkeep_cli.local.push.device import Channel, Drip, Hang, Push
+from pushkeep_cli.local.push.mozilla import MozillaRelay
 from pushkeep_cli.local.push.vendors import ANSWERS, Answer
 
 
@@ -24,6 +25,7 @@ class PushService:
         threading.Thread(target=self.loop.run_forever, daemon=True).start()
         self._origins: list[Origin] = []
         self.origin = self.new_origin()
+        self.relay = MozillaRelay(self)
 
     def new_origin(self) -> "Origin":
         """Another vendor's host, as far as a sender can tell: a port of its own."""
@@ -32,15 +34,17 @@ class PushService:
 
     def reset(self) -> None:
         """Forgets every subscription and origin."""
+        self.relay.reset()
         self._close_origins()
         self.complaints.clear()
         self.origin = self.new_origin()
 
     def close(self) -> None:
+        self.relay.close()
         self._close_origins()
         self.loop.call_soon_threadsafe(self.loop.stop)
 
-    def run(self, work: Coroutine[Any, Any, None]) -> None:
+    def run(self, work: Coroutine[Any, Any, object]) -> None:
         asyncio.run_coroutine_threadsafe(work, self.loop).result()
 
     def _close_origins(self) -> None:
