@@ -50,6 +50,7 @@ class Target:
     origins: list[str]
     stack: str | None = None
     outputs: dict[str, str] = field(default_factory=dict)
+    push_service_url: str | None = None  # the local stack's WebSocket
 
 
 class _BareLocal(TyperCommand):

@@ -36,6 +36,7 @@ _RELEASE_WITHOUT_A_VERSION_OUTPUT = "0.1.0"
 class _LocalInfo(BaseModel):
     api_url: str
     aws_endpoint_url: str
+    push_service_url: str | None = None  # an earlier release has none
     region: str
     now: datetime
     click_tracking_secret: str
@@ -84,7 +85,7 @@ def _enter_local(info: _LocalInfo) -> Target:
         os.environ["CLICK_TRACKING_SECRET"] = info.click_tracking_secret
     ahead = info.now.timestamp() - time.time()
     clock.source = lambda: time.time() + ahead
-    return Target(is_local=True, origins=[info.api_url])
+    return Target(is_local=True, origins=[info.api_url], push_service_url=info.push_service_url)
 
 
 def _enter_deployed(choice: Choice, needs_catalog: bool) -> Target:
