@@ -1,10 +1,12 @@
 """Verifying a bearer token, and what it says about its holder."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 import jwt
+from jwt.types import Options
 
 from pushkeep.auth.key_set import signing_key
 from pushkeep.errors import Code, Refusal
@@ -12,6 +14,8 @@ from pushkeep.settings import settings
 
 ALGORITHMS = ["RS256", "ES256"]
 CLOCK_SKEW_SECONDS = 5
+# What PyJWT is asked to check. `pushkeep verify` asks for one at a time, to name each fault.
+CHECKS = ("signature", "iss", "exp", "nbf", "sub", "jti")
 
 _IDENTIFIER = re.compile(r"[^\x00-\x1f\x7f\ud800-\udfff]{1,256}")
 
@@ -37,8 +41,11 @@ def identify(authorization: str | None) -> Caller | None:
     """None for a missing or unusable token, whatever the cause."""
     scheme, _, token = (authorization or "").strip().partition(" ")
     claims = _verified_claims(token.strip()) if scheme.lower() == "bearer" else None
-    if not claims:
-        return None
+    return caller_of(claims) if claims else None
+
+
+def caller_of(claims: dict[str, Any]) -> Caller | None:
+    """None if the claims name no subject."""
     subject = _identifier(claims, settings().subject_claim)
     if subject is None:
         return None
@@ -55,27 +62,50 @@ def identify(authorization: str | None) -> Caller | None:
     )
 
 
+def decode(token: str, key: jwt.PyJWK | None, checks: Collection[str] = CHECKS) -> dict[str, Any]:
+    """The claims, or a PyJWTError. Only the check of the signature needs a key."""
+    options: Options = {
+        "verify_signature": "signature" in checks,
+        "verify_iss": "iss" in checks,
+        "verify_exp": "exp" in checks,
+        "verify_nbf": "nbf" in checks,
+        "verify_sub": "sub" in checks,
+        "verify_jti": "jti" in checks,
+        "verify_aud": False,
+        "verify_iat": False,
+        "require": ["exp"] if "exp" in checks else [],
+    }
+    return jwt.decode(
+        token,
+        key or "",
+        algorithms=ALGORITHMS,
+        issuer=settings().issuer,
+        leeway=CLOCK_SKEW_SECONDS,
+        options=options,
+    )
+
+
+def audience_claim(claims: dict[str, Any]) -> str:
+    # Cognito's access tokens have no aud.
+    return "client_id" if "aud" not in claims and "client_id" in claims else "aud"
+
+
+def has_our_audience(claims: dict[str, Any]) -> bool:
+    audience = claims.get(audience_claim(claims))
+    offered = audience if isinstance(audience, list) else [audience]
+    return any(each in settings().audiences for each in offered)
+
+
 def _verified_claims(token: str) -> dict[str, Any] | None:
-    config = settings()
     try:
         kid = jwt.get_unverified_header(token).get("kid") if token.isascii() else None
         key = None if kid is None else signing_key(kid)
         if key is None:
             return None
-        claims = jwt.decode(
-            token,
-            key,
-            algorithms=ALGORITHMS,
-            issuer=config.issuer,
-            leeway=CLOCK_SKEW_SECONDS,
-            options={"require": ["exp"], "verify_aud": False, "verify_iat": False},
-        )
+        claims = decode(token, key)
     except jwt.PyJWTError:
         return None
-    # Cognito's access tokens have no aud.
-    audience = claims.get("aud", claims.get("client_id"))
-    offered = audience if isinstance(audience, list) else [audience]
-    return claims if any(each in config.audiences for each in offered) else None
+    return claims if has_our_audience(claims) else None
 
 
 def _alias(claims: dict[str, Any], subject: str) -> str | None:
