@@ -4,8 +4,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/uv/bin/uv
 SAM := .tools/sam/bin/sam
+CDK := .tools/cdk/.ready
 LOCAL_READY := .venv/.local-ready
 VENV_READY := .venv/.dev-ready
+
+# These need more than Python, and have targets of their own.
+APART := $(addprefix --ignore tests/,adoption browser second_opinion)
 
 export SAM_CLI_TELEMETRY := 0
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
@@ -13,8 +17,8 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 .DEFAULT_GOAL := help
 # Otherwise a .venv left half made, as without Debian's python3-venv, would count as done.
 .DELETE_ON_ERROR:
-.PHONY: help dev demo test test-slow test-lifecycle lint format openapi validate build check-wheel lock
-.PHONY: test-artifact test-pacing build-SharedLayer
+.PHONY: help dev demo test test-slow test-lifecycle lint format openapi validate build lock
+.PHONY: test-adoption test-artifact test-pacing build-SharedLayer
 
 help:  ## List the targets
 	@awk -F ':.*## ' '/^[a-zA-Z-]+:.*## / {printf "  %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -26,10 +30,10 @@ demo: $(LOCAL_READY)  ## Follow a notification from opt-in to account closure
 	@$(BIN)/pushkeep demo
 
 test: $(VENV_READY)  ## Run the tests, except the slow and the browser ones
-	$(BIN)/pytest -q -n auto --maxprocesses 8 -m "not slow" --ignore tests/browser $(ARGS)
+	$(BIN)/pytest -q -n auto --maxprocesses 8 -m "not slow" $(APART) $(ARGS)
 
 test-slow: $(VENV_READY)  ## Run the tests marked slow
-	$(BIN)/pytest -q -n 2 -m slow --ignore tests/browser $(ARGS)
+	$(BIN)/pytest -q -n 2 -m slow $(APART) $(ARGS)
 
 # Into a folder of its own, so that `sam deploy` never picks up this architecture's layer.
 test-artifact: $(VENV_READY) $(SAM)  ## Build for this machine (Linux), and run each built function
@@ -64,13 +68,8 @@ validate: $(SAM)  ## Lint template.yaml
 build: $(SAM)  ## Build the functions and their layer into .aws-sam/
 	$(SAM) build
 
-check-wheel: $(UV)  ## Install a wheel as a user would, and run its demo from another folder
-	$(UV) build --quiet --clear --out-dir dist
-	set -e; folder=$$(mktemp -d); trap 'rm -rf "$$folder"' EXIT; \
-	$(UV) venv --quiet --python $(PYTHON) "$$folder/env"; \
-	$(UV) pip install --quiet --python "$$folder/env" -c requirements/local.txt \
-		"$$(echo dist/*.whl)[local]"; \
-	cd "$$folder" && env/bin/pushkeep demo
+test-adoption: $(VENV_READY) $(SAM) $(CDK)  ## Install a wheel, and take it from init to SAM and CDK; needs Node.js
+	$(BIN)/pytest -q tests/adoption $(ARGS)
 
 # --- Environments ---
 
@@ -99,6 +98,11 @@ $(SAM): requirements/sam.txt | $(UV)
 	$(UV) pip install --quiet --python .tools/sam -r $<
 	@touch $@
 
+$(CDK): requirements/cdk.txt | $(UV)
+	$(UV) venv --quiet --clear --python $(PYTHON) .tools/cdk
+	$(UV) pip install --quiet --python .tools/cdk -r $<
+	@touch $@
+
 COMPILE = $(UV) pip compile --quiet --no-header --no-annotate $(ARGS)
 ANYWHERE = --universal --python-version 3.11
 LAMBDA = --python-version 3.13 --python-platform aarch64-manylinux_2_34
@@ -108,6 +112,7 @@ lock: $(UV)  ## Rewrite requirements/ from pyproject.toml; ARGS=--upgrade takes 
 	$(COMPILE) $(ANYWHERE) pyproject.toml --extra local --group dev -o requirements/dev.txt
 	$(COMPILE) $(ANYWHERE) pyproject.toml --extra local -c requirements/dev.txt -o requirements/local.txt
 	printf '%s\n' $(CLI_ONLY) | $(COMPILE) $(LAMBDA) pyproject.toml --excludes - -c requirements/dev.txt -o requirements/layer.txt
+	$(COMPILE) $(ANYWHERE) --group cdk -o requirements/cdk.txt
 	$(COMPILE) $(ANYWHERE) --group sam -o requirements/sam.txt
 	$(COMPILE) $(ANYWHERE) --group uv -o requirements/uv.txt
 

@@ -99,10 +99,17 @@ def test_parameters_are_read_in_each_form_that_sam_takes(team, overrides):
     assert samconfig.read()["default"].parameters == expected
 
 
-def test_a_value_that_sam_would_cut_at_its_space_is_refused(team, command):
-    config = '[default.deploy.parameters]\nparameter_overrides = "EmailSender=Shop <a@b.example>"'
+@pytest.mark.parametrize(
+    ("overrides", "cause"),
+    [
+        ("EmailSender=Shop <a@b.example>", "put a value that has spaces in quotes"),
+        ("file://prod.yaml", "cannot be checked"),
+    ],
+)
+def test_parameters_that_sam_would_cut_or_read_elsewhere(team, command, overrides, cause):
+    config = f'[default.deploy.parameters]\nparameter_overrides = "{overrides}"'
     (team / "samconfig.toml").write_text(config)
-    assert "put a value that has spaces in quotes" in refusal(command)
+    assert cause in refusal(command)
 
 
 def test_settings_as_windows_saves_them_and_people_type_them(team, command):

@@ -62,6 +62,8 @@ def _parameters(overrides: object) -> dict[str, str]:
 
 
 def _assignment(word: str) -> tuple[str, str]:
+    if word.startswith("file://"):
+        raise ValueError(f"{word} cannot be checked; put its parameters in this file")
     match = _ASSIGNMENT.fullmatch(word)
     if match is None:
         raise ValueError(f"{word} is not Name=value; put a value that has spaces in quotes")

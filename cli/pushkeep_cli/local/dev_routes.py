@@ -10,6 +10,7 @@ from werkzeug.wrappers import Request, Response
 
 from pushkeep.keys.click import click_secrets
 from pushkeep.settings import describe, settings
+from pushkeep_cli import __version__
 from pushkeep_cli.local import environment
 from pushkeep_cli.local.gateway import json_response
 from pushkeep_cli.local.template import REGION
@@ -38,14 +39,17 @@ class DevRoutes:
         ]
 
     def _token(self, request: Request) -> Response:
-        claims = {"aud": settings().audiences[0], **_parse(request, RootModel[dict[str, Any]]).root}
-        return json_response({"access_token": self._stack.token(claims)})
+        claims = _parse(request, RootModel[dict[str, Any]]).root
+        config = settings()
+        defaults = {"aud": config.audiences[0], config.subject_claim: claims.get("sub")}
+        return json_response({"access_token": self._stack.token(defaults | claims)})
 
     def _info(self, _request: Request) -> Response:
         stack = self._stack
         variables = stack.environment.items()
         return json_response(
             {
+                "version": __version__,
                 "api_url": stack.url,
                 "aws_endpoint_url": stack.aws.url,
                 "push_service_url": stack.push_service.relay.url,

@@ -30,10 +30,11 @@ from pushkeep_cli.operate.report import say
 _FUNCTION = "Deliver"
 _LAYER_ROOT = "/opt/"
 _TIMEOUT_SECONDS = 10
-_RELEASE_WITHOUT_A_VERSION_OUTPUT = "0.1.0"
+_FIRST_RELEASE = "0.1.0"  # Its stacks do not say their version.
 
 
 class _LocalInfo(BaseModel):
+    version: str = _FIRST_RELEASE
     api_url: str
     aws_endpoint_url: str
     push_service_url: str | None = None  # an earlier release has none
@@ -69,6 +70,7 @@ def _ask_local_stack(url: str) -> _LocalInfo:
 
 
 def _enter_local(info: _LocalInfo) -> Target:
+    _warn_unless_same_version(info.version)
     _forget(*(name for name in os.environ if name.startswith("AWS_")))
     os.environ.update(
         info.environment,
@@ -97,7 +99,7 @@ def _enter_deployed(choice: Choice, needs_catalog: bool) -> Target:
         os.environ["AWS_DEFAULT_REGION"] = region
     stack, function = _describe(choice.stack or "")
     outputs = {each["OutputKey"]: each["OutputValue"] for each in stack.get("Outputs", [])}
-    _warn_unless_same_version(outputs.get("Version", _RELEASE_WITHOUT_A_VERSION_OUTPUT))
+    _warn_unless_same_version(outputs.get("Version", _FIRST_RELEASE))
     os.environ.update(function["Environment"]["Variables"])
     if needs_catalog:
         os.environ["CATALOG_PATH"] = str(_deployed_catalog(function))
@@ -118,7 +120,7 @@ def _warn_unless_same_version(version: str) -> None:
     if version != __version__:
         say(
             f"pushkeep: warning: this command is {__version__} and the stack is {version}. "
-            f"Install pushkeep {version}, or deploy {__version__}.",
+            "Install the stack's version, or update the stack.",
             sys.stderr,
         )
 
