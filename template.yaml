@@ -269,8 +269,8 @@ Resources:
       Timeout: 60
       Policies:
         - Statement:
-            - {Effect: Allow, Action: ["secretsmanager:PutSecretValue"], Resource: [!Ref ApiKeys, !Ref DeliveryKeys]}
-            - {Effect: Allow, Action: ["secretsmanager:DescribeSecret"], Resource: !Ref ApiKeys}
+            - {Effect: Allow, Action: ["secretsmanager:DescribeSecret", "secretsmanager:PutSecretValue"], Resource: [!Ref ApiKeys, !Ref DeliveryKeys]}
+            - {Effect: Allow, Action: ["secretsmanager:GetSecretValue"], Resource: !Ref ApiKeys}
 
   ReadApiKeys:
     Type: AWS::IAM::ManagedPolicy

@@ -1,5 +1,7 @@
 """The Custom::Keys resource, as CloudFormation drives it."""
 
+import json
+
 import pytest
 from werkzeug.wrappers import Request, Response
 
@@ -44,6 +46,25 @@ def both(stack):
     return stack.secret("ApiKeys"), stack.secret("DeliveryKeys")
 
 
+def put(stack, name, text):
+    stack.client("secretsmanager").put_secret_value(SecretId=f"pushkeep-{name}", SecretString=text)
+
+
+def refusal(stack, request_to):
+    """The reason why a create fails, having written nothing."""
+    stack.calls.clear()
+    answer = request_to("Create")
+    assert answer["Status"] == "FAILED"
+    assert not [call for call in stack.calls if call.operation == "PutSecretValue"]
+    return answer["Reason"]
+
+
+@pytest.fixture
+def earlier(stack):
+    """The keys that the stack had. Name it before `request_to`, which empties the secrets."""
+    return dict(zip(("ApiKeys", "DeliveryKeys"), both(stack), strict=True))
+
+
 def test_keys_are_created_once_and_outlive_updates_and_deletion(stack, request_to, ada, sender):
     created = request_to("Create")
     assert created["Status"] == "SUCCESS"
@@ -71,7 +92,7 @@ def test_a_bad_setting_fails_the_deploy_by_name_and_the_rollback_goes_through(st
     assert rollback["Status"] == "SUCCESS"
 
 
-@pytest.mark.parametrize("nth", [1, 2])
+@pytest.mark.parametrize("nth", [1, 2, 3])
 def test_a_create_that_failed_half_way_gives_a_matching_pair_next_time(stack, request_to, nth):
     stack.calls.fail("PutSecretValue", nth=nth)
     failed = request_to("Create")
@@ -95,3 +116,74 @@ def test_a_given_pair_is_checked_and_may_be_in_standard_base64(stack, request_to
     stack.set(VAPID_PUBLIC_KEY=f"{standard}=\n")
     assert request_to("Create")["Status"] == "SUCCESS"
     assert stack.secret("ApiKeys")["vapid_public_keys"] == {"v1": public}
+
+
+@pytest.mark.parametrize("placeholder", [None, "", " \n", "{}", "PLACEHOLDER"])
+def test_a_version_without_keys_is_filled(stack, request_to, placeholder):
+    for name in ("ApiKeys", "DeliveryKeys"):
+        put(stack, name, "x")
+        # Behind the API, which takes no empty value.
+        (version,) = stack.aws.secrets.secrets[f"pushkeep-{name}"].versions.values()
+        version["secret_string"] = placeholder
+        if placeholder is None:
+            del version["secret_string"]
+    assert request_to("Create")["Status"] == "SUCCESS"
+    stack.functions.start("Deliver")
+
+
+def test_the_keys_of_another_stack_are_kept(stack, earlier, request_to):
+    for name, keys in earlier.items():
+        stack.put_secret(name, keys)
+    assert request_to("Create")["Status"] == "SUCCESS"
+    assert both(stack) == tuple(earlier.values())
+
+
+@pytest.mark.parametrize(
+    ("full", "empty"), [("ApiKeys", "DeliveryKeys"), ("DeliveryKeys", "ApiKeys")]
+)
+def test_half_a_pair_is_refused(stack, earlier, request_to, full, empty):
+    stack.put_secret(full, earlier[full])
+    assert f"the {empty} secret: is empty, but {full} is not" in refusal(stack, request_to)
+
+
+def test_private_keys_written_over_a_placeholder_are_not_replaced(stack, earlier, request_to):
+    for name in earlier:
+        put(stack, name, "{}")
+    stack.put_secret("DeliveryKeys", earlier["DeliveryKeys"])
+    assert "is empty, but DeliveryKeys is not" in refusal(stack, request_to)
+
+
+def test_keys_that_were_emptied_are_not_generated_again(stack, request_to):
+    request_to("Create")
+    put(stack, "ApiKeys", "{}")
+    assert "back to its AWSPREVIOUS" in refusal(stack, request_to)
+
+
+def test_damaged_keys_are_refused_with_the_cause_and_without_their_value(
+    stack, earlier, request_to
+):
+    keys = earlier["ApiKeys"]
+    stack.put_secret("DeliveryKeys", earlier["DeliveryKeys"])
+    for text, cause in [
+        (json.dumps(keys)[:-9], "Invalid JSON"),
+        (keys["hash_key"], "Invalid JSON"),
+        (json.dumps(earlier["DeliveryKeys"]), "hash_key"),
+        (json.dumps(keys | {"hash_key": "short"}), "hash_key"),
+        (json.dumps(keys | {"current_version": "v9"}), "current_version"),
+        (json.dumps(keys | {"seal_public_key": "AAAA"}), "not a public key"),
+        (json.dumps(keys | {"vapid_public_keys": {"v1": ""}}), "not a public key"),
+    ]:
+        put(stack, "ApiKeys", text)
+        reason = refusal(stack, request_to)
+        assert reason.startswith("the ApiKeys secret: ")
+        assert cause.lower() in reason.lower()
+        assert keys["hash_key"] not in reason
+        assert earlier["DeliveryKeys"]["seal_private_key"] not in reason
+    stack.client("secretsmanager").put_secret_value(SecretId="pushkeep-ApiKeys", SecretBinary=b"1")
+    assert "is binary" in refusal(stack, request_to)
+
+
+@pytest.mark.parametrize("nth", [1, 2])
+def test_a_read_that_fails_is_not_taken_for_an_empty_secret(stack, request_to, nth):
+    stack.calls.fail("GetSecretValue", nth=nth)
+    assert "GetSecretValue" in refusal(stack, request_to)
