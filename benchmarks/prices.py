@@ -18,7 +18,7 @@ READ_UNIT = 0.125 / MILLION
 LOGGED_BYTE = 0.50 / GIGABYTE
 SENT_BYTE = 0.09 / GIGABYTE
 STORED_BYTE_MONTH = (0.25 + 0.20) / GIGABYTE  # the table, and its point-in-time recovery
-METRIC_MONTH = 0.30
+METRIC_MONTH = 0.30  # pro rata, for the hours in which the series is sent
 RESOURCE_MONTH = {
     "AWS::SecretsManager::Secret": 0.40,
     "AWS::CloudWatch::Alarm": 0.10,
@@ -31,9 +31,10 @@ MEGABYTES_PER_CORE = 1769
 AWS_CALL_MS = 10
 PLATFORM_LOG_BYTES = 300  # Lambda's own lines, for each invocation
 SENT_BYTES = 2000  # a push and an API answer, with headers
-METRIC_SERIES = 16
+TRAFFIC_METRIC_SERIES = 15  # each taken to be sent in every hour of a month with sends
 IDLE_POLLS_PER_MINUTE = 15  # for each queue: five pollers, 20 seconds a poll
 
+IDLE_METRIC_SERIES = 1  # the sweep's OverdueSeconds
 MINUTES_PER_MONTH = 30 * 24 * 60
 
 
@@ -80,6 +81,10 @@ def storage(reading: Reading) -> float:
     return reading.stored_bytes * months * STORED_BYTE_MONTH
 
 
+def traffic_metrics_month() -> float:
+    return TRAFFIC_METRIC_SERIES * METRIC_MONTH
+
+
 def idle_month(reading: Reading, sweep: Invocation) -> dict[str, float]:
     one_sweep = sum(requests_and_compute(reading, sweep).values()) + logs(sweep)
     polls = len(list(template.triggers("SQS"))) * IDLE_POLLS_PER_MINUTE
@@ -88,5 +93,5 @@ def idle_month(reading: Reading, sweep: Invocation) -> dict[str, float]:
         "the sweep": MINUTES_PER_MONTH * one_sweep,
         "polling empty queues": MINUTES_PER_MONTH * polls * SQS_REQUEST,
         "secrets, alarms and the dashboard": resources,
-        "metrics": METRIC_SERIES * METRIC_MONTH,
+        "metrics": IDLE_METRIC_SERIES * METRIC_MONTH,
     }
