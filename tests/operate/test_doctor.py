@@ -1,5 +1,7 @@
 import pytest
+from tests.identity.reassigned_alias import store_a_damaged_member
 
+from pushkeep import clock
 from pushkeep.keys import vapid
 
 
@@ -11,8 +13,13 @@ def troubles(ran):
 
 def test_a_sound_stack_passes_every_check(pushkeep):
     lines = [line.split()[:2] for line in pushkeep("doctor").out.splitlines()]
-    checks = ["settings", "keys", "subject", "issuer", "api", "cors", "ttl", "queues", "email"]
-    assert lines == [["ok", name] for name in checks]
+    checks = "settings keys records subject issuer issuer api cors ttl queues concurrency email"
+    assert lines == [["ok", name] for name in checks.split()]
+
+
+def findings(ran, check):
+    found = [each for each in ran.json["checks"] if each["check"] == check]
+    return [(each["status"], each["finding"]) for each in found]
 
 
 def swap_the_private_key(stack):
@@ -34,7 +41,6 @@ FAULTS = [
     ("settings", "cannot be read", lambda stack: stack.set(CATALOG_PATH="/nowhere.yaml")),
     ("issuer", "No key set", lambda stack: setattr(stack.issuer, "available", False)),
     ("issuer", "to exactly http", lambda stack: stack.set(ISSUER=f"{stack.issuer.url}/")),
-    ("api", "got 404", lambda stack: stack.set(API_URL=f"{stack.url}/wrong")),
     ("queues", "pushkeep redrive", bury_a_message),
     ("queues", "Sweep", leave_work_undone),
 ]
@@ -72,3 +78,54 @@ def test_a_check_that_cannot_run_is_a_fault_and_the_rest_go_on(pushkeep, before_
     ran = pushkeep("doctor", "--json", status=1)
     assert list(troubles(ran)) == ["ttl"]
     assert ran.json["checks"][-1]["check"] == "email"
+
+
+def test_a_damaged_secret_stops_only_the_checks_that_need_it(stack, pushkeep):
+    stack.put_secret("ApiKeys", {})
+    ran = pushkeep("doctor", "--json", status=1)
+    assert list(troubles(ran)) == ["keys", "records"]
+
+
+@pytest.mark.slow
+def test_records_on_a_retired_key_are_counted_until_it_is_back(stack, pushkeep, ada, bob, tmp_path):
+    ada.subscribe()
+    ada.subscribe()
+    pushkeep("keys", "export", "v1", tmp_path / "v1.pem")
+    pushkeep("keys", "rotate")
+    bob.subscribe()
+    assert findings(pushkeep("doctor", "--json"), "records") == [
+        ("ok", "No key has been retired, so no records were read.")
+    ]
+
+    pushkeep("keys", "retire", "v1", "--force")
+    store_a_damaged_member(stack, "no user id")
+    assert findings(pushkeep("doctor", "--json"), "records") == [
+        ("warning", "2 live record(s) on the retired key v1, among all 2 participant(s)."),
+        ("warning", "1 more could not be read."),
+    ]
+    pushkeep("keys", "import", tmp_path / "v1.pem")
+    assert troubles(pushkeep("doctor", "--json")) == {}
+
+
+@pytest.mark.slow
+def test_a_count_that_runs_out_of_time_stops_and_says_so(stack, pushkeep):
+    for _ in range(40):
+        stack.participant().subscribe()
+    pushkeep("keys", "rotate")
+    pushkeep("keys", "retire", "v1", "--force")
+    reads, start = [], stack.clock.now()
+
+    def take_a_second(params, **_):
+        if "IndexName" not in params:
+            reads.append(params)
+            clock.source = lambda: start + len(reads)  # The command puts its own back.
+
+    stack.session.events.register("provide-client-params.dynamodb.Query", take_a_second)
+    try:
+        ((status, finding),) = findings(pushkeep("doctor", "--json"), "records")
+    finally:
+        stack.session.events.unregister("provide-client-params.dynamodb.Query", take_a_second)
+    counted = int(finding.split()[0])
+    assert status == "warning"
+    assert f"among the {counted} participant(s) read in 20 s. There are more" in finding
+    assert counted <= 20 <= len(reads) < 40

@@ -31,10 +31,10 @@ def doctor(
 ) -> "Report":
     """Check a stack, and say how to mend each fault.
 
-    Covers the settings, key pairs, VAPID subject, issuer, API, CORS, TTL, queues and email.
-    Changes nothing, and exits with 1 if there is a fault.
+    Covers the settings, key pairs, records on retired keys, VAPID subject, issuer, API, CORS, TTL,
+    queues, Lambda concurrency and SES. Changes nothing, and exits with 1 if there is a fault.
     """
-    from pushkeep_cli.operate.doctor import examine
+    from pushkeep_cli.operate.doctor.run import examine
 
     return examine(target, origin or [])
 

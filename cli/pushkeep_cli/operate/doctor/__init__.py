@@ -1,0 +1,1 @@
+"""`pushkeep doctor`: each check gives findings, and each fault comes with its mend."""
