@@ -64,8 +64,11 @@ def measure(rig: Rig) -> Iterator[Figure]:
     idle = prices.idle_month(sweep_reading, sweep)
     for name, dollars in idle.items():
         yield Figure(f"Any month: {name}, $", dollars)
+    yield Figure("An idle month, in all, $", sum(idle.values()))
+    metrics = prices.traffic_metrics_month()
+    yield Figure("A month with sends in every hour: further metrics, $", metrics)
     for volume in VOLUMES:
-        total = sum(idle.values()) + volume * (charged + sum(besides.values()))
+        total = sum(idle.values()) + metrics + volume * (charged + sum(besides.values()))
         yield Figure(f"A month of {volume:,} sends, in all, $", total)
 
 

@@ -12,15 +12,12 @@ import uuid
 import zipfile
 
 import pytest
-from botocore.awsrequest import AWSResponse
 from moto.awslambda.models import LayerVersion
-from moto.ses.models import ses_backends
-from tests.operate.test_doctor import troubles
 from werkzeug.wrappers import Request, Response
 
 from pushkeep_cli import __version__
 from pushkeep_cli.local.network import LOOPBACK, Server, listen, url_of
-from pushkeep_cli.local.template import ACCOUNT, REGION
+from pushkeep_cli.local.template import REGION
 
 CATALOG = "rules: {only_deployed: {title: From the layer, body: Yes}}"
 TRUST = {"Version": "2012-10-17", "Statement": []}
@@ -112,44 +109,6 @@ def test_a_stack_of_another_version_gets_a_warning_and_the_result(command, deplo
     ran = command("keys", "list", "--json", "--stack", deploy(version=output))
     assert f"this command is {__version__} and the stack is {named}" in ran.err
     assert (ran.status, len(ran.json["versions"])) == (0, 1)
-
-
-@pytest.mark.slow
-def test_doctor_on_a_deployed_stack(stack, command, deploy):
-    ran = command("doctor", "--json", "--stack", deploy())
-    assert list(troubles(ran)) == ["subject"]
-    assert [each["check"] for each in ran.json["checks"]].count("cors") == 2
-
-    ran = command("doctor", "--json", "--stack", deploy(VAPID_SUBJECT="mailto:me@localhost"))
-    assert ran.status == 1
-    assert "VAPID_SUBJECT: must be" in troubles(ran)["subject"]
-
-
-@pytest.mark.slow
-def test_doctor_asks_ses_about_the_sender(stack, command, deploy):
-    name = deploy(EMAIL_SENDER="Shop <news@mail.shop.example>")
-
-    def findings(**account):
-        def answer(**_):  # moto has no GetAccount.
-            return AWSResponse("", 200, {}, None), account
-
-        stack.session.events.register("before-call.sesv2.GetAccount", answer)
-        checks = command("doctor", "--json", "--stack", name).json["checks"]
-        stack.session.events.unregister("before-call.sesv2.GetAccount", answer)
-        return [(each["status"], each["finding"]) for each in checks if each["check"] == "email"]
-
-    assert findings(SendingEnabled=False, ProductionAccessEnabled=False) == [
-        ("fault", "SES has not verified news@mail.shop.example."),
-        ("fault", "SES has paused this account's sending."),
-        ("warning", "SES is in its sandbox, and mails only verified addresses."),
-    ]
-    stack.client("sesv2").create_email_identity(EmailIdentity="shop.example")
-    ses_backends[ACCOUNT][REGION].email_identities[
-        "shop.example"
-    ].verified_for_sending_status = True
-    assert findings(SendingEnabled=True, ProductionAccessEnabled=True) == [
-        ("ok", "SES may send as news@mail.shop.example.")
-    ]
 
 
 @pytest.mark.slow
