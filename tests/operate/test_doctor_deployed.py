@@ -163,13 +163,16 @@ def test_ses_is_asked_about_the_sender_and_the_account(stack, deploy, account):
 
 
 @pytest.mark.parametrize(
-    ("check", "call"), [("concurrency", "GetAccountSettings"), ("email", "GetEmailIdentity")]
+    ("check", "call", "status"),
+    [("concurrency", "GetAccountSettings", "warning"), ("email", "GetEmailIdentity", "fault")],
 )
-def test_a_missing_permission_is_named_and_the_rest_is_checked(deploy, account, check, call):
+def test_a_missing_permission_is_named_and_the_rest_is_checked(
+    deploy, account, check, call, status
+):
     shop, account.denied = deploy(EMAIL_SENDER=SENDER), call
     checks = shop.doctor(status=1).json["checks"]
     (denied,) = [each for each in checks if each["finding"].startswith("Could not check")]
-    assert denied["check"] == check
+    assert (denied["check"], denied["status"]) == (check, status)
     assert f"{call} operation: ops is not authorized" in denied["finding"]
     assert "your AWS role" in denied["mend"]
     assert checks[-1]["finding"].startswith("SES takes 1 mail(s) a second")

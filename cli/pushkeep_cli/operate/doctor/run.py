@@ -18,6 +18,9 @@ from pushkeep_cli.operate.target import advice_for, cause_of
 
 Check = Callable[[], Iterator[Result]]
 
+# A role that was written for the first release lacks them, and its scripts must keep passing.
+_NEED_MORE_PERMISSIONS = ("concurrency",)
+
 
 class Finding(BaseModel):
     check: str
@@ -75,5 +78,6 @@ def _run(name: str, check: Check) -> list[Finding]:
     except ConfigurationError as error:
         results.append(Result("fault", f"Could not check: {error}", "Mend that, and ask again."))
     except (BotoCoreError, ClientError, Unavailable, CommandError) as error:
-        results.append(Result("fault", f"Could not check: {cause_of(error)}", advice_for(error)))
+        status: Status = "warning" if name in _NEED_MORE_PERMISSIONS else "fault"
+        results.append(Result(status, f"Could not check: {cause_of(error)}", advice_for(error)))
     return [Finding(check=name, **result._asdict()) for result in results]
