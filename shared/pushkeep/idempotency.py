@@ -13,7 +13,7 @@ from pushkeep.fields import Model
 from pushkeep.keys.api import digest
 from pushkeep.runtime import concurrently
 from pushkeep.table import reads, writes
-from pushkeep.table.items import Key, is_current, ttl
+from pushkeep.table.items import Item, Key, is_current, ttl
 
 LIFETIME = timedelta(hours=24)
 LONGEST_REQUEST = timedelta(seconds=30)  # no function behind the API has a longer timeout
@@ -81,6 +81,10 @@ def earlier_id(client: str | None, header: str | None, request: Model) -> str | 
     if item and is_current(item, clock.now()) and item["fingerprint"] == fingerprint:
         return str(item["id"])
     return None
+
+
+def reserved_id(item: Item) -> str:
+    return str(item["id"])
 
 
 def forget(reservation: Reservation) -> None:

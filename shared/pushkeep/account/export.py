@@ -67,10 +67,12 @@ def _standing(identity: Identity, refs: list[str]) -> Iterator[ExportItem]:
     subject = identity.subject
     if subject.revision:
         cap = subject.cap
+        earlier = subject.earlier_closure
         data = {
             "user_id": subject.user_id,
             "linked_aliases": len(subject.aliases),
             "daily_count": cap and {"since": cap.opened_at, "notifications": len(cap.slots)},
+            **({"last_closed_at": earlier.at} if earlier else {}),
         }
         yield ExportItem(type="participant", data=data)
     yield from _daily_limits(identity)

@@ -58,6 +58,7 @@ def marker(participant: Participant, closure: Closure) -> Participant:
         is_subject=participant.is_subject,
         claimed_by=participant.claimed_by,
         closure=closure,
+        earlier_closure=participant.earlier_closure if participant.claimed_by else None,
     )
 
 
@@ -69,6 +70,7 @@ def after_erasure(participant: Participant, closed_ref: str, done: Closure) -> P
         left.claimed_by = left.linked_to
         left.preferences = None
         left.communities = None
+        left.earlier_closure = done if left.linked_to else None
     if left.closure and left.closure.at == done.at:
         left.closure = done
     return left

@@ -10,7 +10,7 @@ from pushkeep.jobs.models import Job, Task
 from pushkeep.notifications import placeholders
 from pushkeep.settings import settings
 from pushkeep.table import reads, writes
-from pushkeep.table.items import Item, Key, is_current, ttl
+from pushkeep.table.items import FORMAT_VERSION, Item, Key, is_current, key_of, ttl
 
 
 def listing_key(id: str) -> Key:
@@ -44,8 +44,23 @@ def create(broadcast: Broadcast) -> bool:
     )
 
 
-def get(id: str) -> Broadcast | None:
-    items = {item["sk"]: item for item in reads.query("#pk = :pk", pk=listing_key(id).pk)}
+def parts(id: str, table: str | None = None) -> dict[str, Item]:
+    found = reads.query("#pk = :pk", table=table, pk=listing_key(id).pk)
+    return {item["sk"]: item for item in found}
+
+
+def as_cancelled(part: Item) -> Item:
+    """One of the parts, with no listing and no page to follow. Recipients' retries go on."""
+    return {**part, **due.DONE, **({"cancelled": True} if part["sk"] == "progress" else {})}
+
+
+def id_of(item: Item) -> str:
+    """The broadcast that a part or a page belongs to."""
+    return str(item["pk"]).partition("#")[2].partition(".")[0]
+
+
+def get(id: str, table: str | None = None) -> Broadcast | None:
+    items = parts(id, table)
     if len(items) < 3 or not is_current(items["message"], clock.now()):
         return None
     progress = items["progress"]
@@ -68,14 +83,23 @@ def advance(lease: Lease, listing: Listing) -> writes.Write:
 
 
 def put_page(broadcast: Broadcast, page: RecipientPage) -> writes.Write:
+    item = page_item(broadcast, page)
+    return writes.put(key_of(item), item)
+
+
+def page_item(broadcast: Broadcast, page: RecipientPage) -> Item:
     job = page_job(broadcast, page.number)
     attributes = {**page.model_dump(exclude_defaults=True), **_when_due(broadcast, job)}
-    return writes.put(page_key(job.id), {**attributes, **_end(broadcast)})
+    return {**page_key(job.id)._asdict(), **attributes, **_end(broadcast), "v": FORMAT_VERSION}
+
+
+def page_keys(broadcast: Broadcast) -> list[Key]:
+    return [page_key(page_job(broadcast, number).id) for number in range(broadcast.listing.pages)]
 
 
 def delete_pages(broadcast: Broadcast) -> None:
     """With their recipients' placeholders."""
-    keys = [page_key(page_job(broadcast, number).id) for number in range(broadcast.listing.pages)]
+    keys = page_keys(broadcast)
     pages = map(RecipientPage.model_validate, reads.get_many(keys).values())
     refs = [ref for page in pages for ref in page.with_placeholders]
     placeholders.delete(broadcast.id, broadcast.nonce, refs)

@@ -49,6 +49,14 @@ def record(addressed: Addressed, outgoing: Sequence[Outgoing]) -> Notification:
 
 def record_expiry(notification: Notification, lease: Lease) -> None:
     """Ends one that could not even be planned before its ttl ran out."""
+    updated = expired(notification)
+    writes.apply_with_retry(lease.save({**store.progress(updated), **due.DONE}))
+    changed = [entry for entry in updated.deliveries if entry not in notification.deliveries]
+    _report(updated, [("none", entry) for entry in changed])
+
+
+def expired(notification: Notification) -> Notification:
+    """With its final status, if nothing more is tried."""
     now = clock.now()
     never_tried = Delivery(outcome=Outcome.SKIPPED, reason=Reason.EXPIRED, at=now)
     log = [
@@ -56,9 +64,7 @@ def record_expiry(notification: Notification, lease: Lease) -> None:
         for entry in notification.deliveries
     ] or [never_tried]
     status = status_of(log, has_work_left=False)
-    updated = notification.model_copy(update={"deliveries": log, "status": status})
-    writes.apply_with_retry(lease.save({**store.progress(updated), **due.DONE}))
-    _report(updated, [("none", entry) for entry in log if entry not in notification.deliveries])
+    return notification.model_copy(update={"deliveries": log, "status": status})
 
 
 def _note_answers(addressed: Addressed, outgoing: Sequence[Outgoing]) -> None:

@@ -33,6 +33,11 @@ def at_once(job: Job, head_start: timedelta = HEAD_START) -> Item:
     return _indexed(job, clock.now() + head_start)
 
 
+def has_started(item: Item, now: datetime) -> bool:
+    """Whether the item has work whose time has come, taken by a worker or not."""
+    return "job" in item and ("lease" in item or item.get("not_before", 0) <= clock.to_millis(now))
+
+
 def shards() -> list[str]:
     return [f"{lane}#{number}" for number in range(SHARDS) for lane in Lane]
 

@@ -61,7 +61,7 @@ class Identity:
         if not self._may_reopen(subject):
             raise Refusal(Code.ACCOUNT_CLOSED)
         self.become_subject()
-        subject.closure = None
+        subject.reopen()
         subject.user_id = self.caller.subject
         if self.alias is None or not self._may_link(self.alias):
             return []
@@ -91,9 +91,9 @@ class Identity:
         if is_unclaimed(alias):
             self._take_preferences_and_cap(alias)
         self._take_confirmations(alias)
+        alias.reopen()
         alias.linked_to = subject.ref
         alias.claimed_by = alias.claimed_by or subject.ref
-        alias.closure = None
         alias.user_id = None
 
     def _take_preferences_and_cap(self, alias: Participant) -> None:

@@ -58,6 +58,8 @@ class Participant(Model):
     # What aliases had used up on the day that they were linked.
     inherited_caps: list[DailyCap] | None = None
     closure: Closure | None = None
+    # Once the name is in use again: so that a restore does not bring back what was erased.
+    earlier_closure: Closure | None = None
 
     # These two outlast a closure, which would otherwise reset the limits that they count for.
     # Confirmation mails that were asked for before a closure, or under an alias.
@@ -74,6 +76,17 @@ class Participant(Model):
             self.earlier_confirmations = _in_window(self.earlier_confirmations, now) or None
         if self.daily_writes and self.daily_writes.until <= now:
             self.daily_writes = None
+        if self.earlier_closure and self.earlier_closure.until <= now:
+            self.earlier_closure = None
+
+    def reopen(self) -> None:
+        self.earlier_closure = self.last_erasure
+        self.closure = None
+
+    @property
+    def last_erasure(self) -> Closure | None:
+        """The latest closure that took the items under this name. A later holder's leaves them."""
+        return self.closure if self.closure and not self.claimed_by else self.earlier_closure
 
     @property
     def is_in_audience(self) -> bool:

@@ -48,8 +48,8 @@ def from_item(ref: str, item: Item | None) -> Participant:
     return participant
 
 
-def get(ref: str) -> Participant:
-    return from_item(ref, reads.get(key(ref)))
+def get(ref: str, table: str | None = None) -> Participant:
+    return from_item(ref, reads.get(key(ref), table))
 
 
 def get_many(*refs: str) -> list[Participant]:
@@ -88,6 +88,19 @@ def replace(participant: Participant, work: Item | None = None) -> writes.Write:
     condition, values = _unchanged(participant)
     attributes = {**_attributes(participant, new_revision()), **(work or {})}
     return writes.put(key(participant.ref), attributes, condition, **values)
+
+
+def restore(participant: Participant, stamp: Item) -> writes.Write:
+    """Like save, but a new item gets its cap too."""
+    condition, values = _unchanged(participant)
+    cap = {} if participant.revision else {"cap": participant.cap}
+    attributes = {**_attributes(participant, new_revision()), **cap, **stamp}
+    return writes.assign(key(participant.ref), attributes, condition, **values)
+
+
+def check_unchanged(participant: Participant) -> writes.Write:
+    condition, values = _unchanged(participant)
+    return writes.check(key(participant.ref), condition, **values)
 
 
 def open_cap(participant: Participant, cap: DailyCap) -> writes.Write:

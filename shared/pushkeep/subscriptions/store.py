@@ -1,7 +1,7 @@
 """Reading a participant with all their browsers in one query, and writing back what changed."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import TypeVar
@@ -21,7 +21,7 @@ from pushkeep.subscriptions.lifecycle import Lifecycle, TooManyRecords, TurnedOf
 from pushkeep.subscriptions.models import Browser
 from pushkeep.subscriptions.policy import Policy
 from pushkeep.table import reads, writes
-from pushkeep.table.items import Item, Key, partition, ttl
+from pushkeep.table.items import FORMAT_VERSION, Item, Key, partition, ttl
 
 T = TypeVar("T")
 
@@ -37,9 +37,9 @@ class State:
     also: list[writes.Write] = field(default_factory=list)  # joins the first transaction
 
 
-def load(ref: str) -> State:
+def load(ref: str, table: str | None = None) -> State:
     where = "#pk = :pk AND begins_with(#sk, :prefix)"
-    items = reads.query(where, pk=partition(ref), prefix=participants.SORT_KEY)
+    items = reads.query(where, table=table, pk=partition(ref), prefix=participants.SORT_KEY)
     by_sort_key = {item["sk"]: item for item in items}
     participant = participants.from_item(ref, by_sort_key.pop(participants.SORT_KEY, None))
     # A closed account's browsers are hidden at once, before erasure deletes them.
@@ -102,6 +102,23 @@ def policy() -> Policy:
     )
 
 
+def communities_of(browsers: Iterable[Browser]) -> list[str] | None:
+    """What a participant with these browsers has as `communities`."""
+    live = [record for browser in browsers for record in browser.live]
+    communities = {participants.community_hash(r.community_id) for r in live if r.community_id}
+    return sorted(communities) if live else None
+
+
+def item_of(ref: str, browser: Browser, policy: Policy) -> Item:
+    return {
+        **_key(ref, browser.id)._asdict(),
+        **dict(browser),
+        **due.at(Job(task=Task.EXPIRE, id=ref), policy.next_deadline(browser)),
+        "ttl": ttl(max(map(policy.forget_at, browser.records))),
+        "v": FORMAT_VERSION,
+    }
+
+
 def _lifecycle(stored: dict[str, Item], now: datetime, policy: Policy) -> Lifecycle:
     browsers = map(Browser.model_validate, stored.values())
     return Lifecycle(browsers, now, policy, lambda: secrets.token_hex(10))
@@ -147,9 +164,7 @@ def _commit(state: State, changes: list[Change]) -> None:
         return
     participant = state.participant
     lifecycle = state.lifecycle
-    live = [record for browser in lifecycle.browsers.values() for record in browser.live]
-    communities = {participants.community_hash(r.community_id) for r in live if r.community_id}
-    participant.communities = sorted(communities) if live else None
+    participant.communities = communities_of(lifecycle.browsers.values())
     for number, batch in enumerate(in_transactions(changes)):
         ids = {each.browser_id for each in batch}
         entries = [entry for entry in lifecycle.journal if entry.browser_id in ids]
@@ -173,13 +188,8 @@ def _write(ref: str, change: Change, policy: Policy) -> writes.Write:
     key = _key(ref, change.browser_id)
     if (browser := change.new) is None:
         return writes.delete(key)
-    attributes = {
-        **dict(browser),
-        **due.at(Job(task=Task.EXPIRE, id=ref), policy.next_deadline(browser)),
-        "ttl": ttl(max(map(policy.forget_at, browser.records))),
-    }
     # Erasure deletes browsers without changing the revision, so each needs its own condition.
-    return writes.put(key, attributes, writes.PRESENT if change.stored else None)
+    return writes.put(key, item_of(ref, browser, policy), writes.PRESENT if change.stored else None)
 
 
 def _key(ref: str, browser_id: str) -> Key:

@@ -1,6 +1,10 @@
-"""Reads. Those of the table itself are strongly consistent; an index may trail by a moment."""
+"""Reads. Those of the table itself are strongly consistent; an index may trail by a moment.
+
+`table` names another table than the stack's, such as the source of a restore.
+"""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from pushkeep import aws
@@ -13,16 +17,17 @@ from pushkeep.table.writes import tries
 _BATCH_SIZE = 100
 
 
-def get(key: Key) -> Item | None:
+def get(key: Key, table: str | None = None) -> Item | None:
     response = aws.client("dynamodb").get_item(
-        TableName=settings().table_name, Key=encode(key._asdict()), ConsistentRead=True
+        TableName=table or settings().table_name, Key=encode(key._asdict()), ConsistentRead=True
     )
     return decode(response["Item"]) if "Item" in response else None
 
 
-def get_many(keys: Sequence[Key]) -> dict[Key, Item]:
+def get_many(keys: Sequence[Key], table: str | None = None) -> dict[Key, Item]:
     batches = [keys[start : start + _BATCH_SIZE] for start in range(0, len(keys), _BATCH_SIZE)]
-    return {key_of(item): item for found in concurrently(_get_batch, batches) for item in found}
+    answers = concurrently(partial(_get_batch, table or settings().table_name), batches)
+    return {key_of(item): item for found in answers for item in found}
 
 
 def query(
@@ -32,6 +37,7 @@ def query(
     index: str | None = None,
     descending: bool = False,
     page_size: int | None = None,
+    table: str | None = None,
     **values: Any,
 ) -> Iterator[Item]:
     """Matching items in key order. A page is fetched only when the one before it is used up.
@@ -39,7 +45,7 @@ def query(
     `keep` filters them after they are read, and paid for.
     """
     request = {
-        "TableName": settings().table_name,
+        "TableName": table or settings().table_name,
         "ScanIndexForward": not descending,
         **({"IndexName": index} if index else {"ConsistentRead": True}),
         **({"Limit": page_size} if page_size else {}),
@@ -53,8 +59,7 @@ def query(
         request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
 
 
-def _get_batch(keys: Sequence[Key]) -> list[Item]:
-    table = settings().table_name
+def _get_batch(table: str, keys: Sequence[Key]) -> list[Item]:
     pending = {table: {"Keys": [encode(key._asdict()) for key in keys], "ConsistentRead": True}}
     found: list[Item] = []
     for _ in tries():

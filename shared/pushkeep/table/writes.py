@@ -44,6 +44,17 @@ def put(key: Key, attributes: Item, when: str | None = None, **values: Any) -> W
     return Write("Put", {"Item": item, **expressions(values, ConditionExpression=when)})
 
 
+def copy(item: Item) -> Write:
+    """Stores a whole item in the format that it has, unless its key is taken."""
+    return Write("Put", {"Item": encode(item), **expressions({}, ConditionExpression=ABSENT)})
+
+
+def check(key: Key, when: str, **values: Any) -> Write:
+    """Changes nothing: a condition on another item, for a transaction."""
+    condition = expressions(values, ConditionExpression=when)
+    return Write("ConditionCheck", {"Key": encode(key._asdict()), **condition})
+
+
 def update(key: Key, change: str, when: str, **values: Any) -> Write:
     """An update always has a condition: without one it would recreate a deleted item."""
     texts = expressions(values, UpdateExpression=change, ConditionExpression=when)
