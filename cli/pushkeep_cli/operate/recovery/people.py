@@ -1,0 +1,118 @@
+"""Restoring a participant's partition."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from pushkeep import clock
+from pushkeep.delivery.record import expired
+from pushkeep.jobs import due
+from pushkeep.notifications import placeholders
+from pushkeep.notifications import store as notifications
+from pushkeep.participants import store as participants
+from pushkeep.participants.models import Participant
+from pushkeep.subscriptions import journal
+from pushkeep.subscriptions import store as subscriptions
+from pushkeep.subscriptions.models import Browser
+from pushkeep.subscriptions.store import State
+from pushkeep.table import writes
+from pushkeep.table.items import Item, Key, key_of
+from pushkeep_cli.operate.recovery import broadcasts, merging
+from pushkeep_cli.operate.recovery.closures import Closures
+from pushkeep_cli.operate.recovery.copying import PER_TRANSACTION, Outcome, Outcomes, Restore
+from pushkeep_cli.operate.recovery.kinds import Kind, kind_of
+
+_JOURNAL_PAGE = 200
+
+
+def restore_items(restore: Restore, ref: str, items: Sequence[Item]) -> Outcomes:
+    """`items` are the person's. Their state goes first, whether or not it is among them."""
+    closures = Closures(restore)
+    old = closures.old(ref)
+    # An alias's holders must list it before it holds anything, or their closure would miss it.
+    for holder in filter(None, {old.linked_to, old.claimed_by}):
+        _restore_state(restore, holder)
+    outcomes = _restore_state(restore, ref)
+
+    if closures.cover_items_of(ref):
+        return dict.fromkeys(map(key_of, items), Outcome.CLOSED)
+    if merging.has_changed_hands(old, closures.current(ref)):
+        return outcomes
+    copies = [copy for item in items if (copy := _copy_of(restore, item))]
+    return outcomes | restore.copy(copies, closures.guards())
+
+
+def _copy_of(restore: Restore, item: Item) -> Item | None:
+    match kind_of(item):
+        case Kind.PARTICIPANT | Kind.BROWSER:
+            return None  # They change together, in _restore_state.
+        case Kind.CONFIRMATION_MAIL | Kind.QUIET_HOURS_CHANGE:
+            return None  # Work that was due at once.
+        case Kind.JOURNAL | Kind.OPT_IN_REQUEST | Kind.IDEMPOTENCY_RECORD:
+            return item
+        case Kind.PLACEHOLDER:
+            waits = broadcasts.is_scheduled(restore, placeholders.broadcast_of(item) or "")
+            return item if waits else None
+        case Kind.NOTIFICATION:
+            notification = notifications.from_item(item)
+            if due.has_started(item, clock.now()):
+                return {**item, **notifications.progress(expired(notification)), **due.DONE}
+            return item
+        case kind:
+            raise NotImplementedError(f"no rule for {kind}")
+
+
+def _restore_state(restore: Restore, ref: str) -> Outcomes:
+    """Their item, aliases and browsers. Each transaction leaves these in agreement."""
+    outcomes: Outcomes = {}
+    while True:
+        copied, is_complete = writes.optimistically(partial(_add_to_state, restore, ref))
+        outcomes |= dict.fromkeys(copied, Outcome.COPIED)
+        if is_complete:
+            return outcomes
+
+
+def _add_to_state(restore: Restore, ref: str) -> tuple[list[Key], bool]:
+    """The keys that it wrote, and whether no browser is left for another transaction."""
+    closures = Closures(restore)
+    old = closures.old(ref)
+    if old.revision is None:
+        return [], True
+    # The aliases go with their subject, so that a closure by any of the names finds them all.
+    names = {name: _merged(closures, name) for name in (ref, *old.aliases)}
+    # Read after the participant, whose revision then guards these browsers too.
+    state = subscriptions.load(ref)
+    is_hidden = names[ref].items_are_erased or closures.cover_items_of(ref)
+    is_theirs = not is_hidden and not merging.has_changed_hands(old, closures.current(ref))
+    missing = _missing_browsers(restore, state) if is_theirs else []
+    batch = missing if restore.dry_run else missing[:PER_TRANSACTION]
+
+    changed = {name: new for name, new in names.items() if new != closures.current(name)}
+    if batch or ref in changed:
+        browsers = [*state.lifecycle.browsers.values(), *batch]
+        changed[ref] = names[ref]
+        changed[ref].communities = subscriptions.communities_of(browsers)
+    items = [subscriptions.item_of(ref, each, state.lifecycle.policy) for each in batch]
+    if changed:
+        saves = [participants.restore(each, restore.stamp) for each in changed.values()]
+        restore.apply(items, [*saves, *closures.guards(but=changed)])
+    return [*map(participants.key, changed), *map(key_of, items)], len(batch) == len(missing)
+
+
+def _merged(closures: Closures, ref: str) -> Participant:
+    old = closures.old(ref)
+    of_holder = closures.of(old.linked_to or ref)
+    left = merging.after_closures(old, of_holder, closures.of(old.claimed_by), clock.now())
+    return merging.merged(left, closures.current(ref))
+
+
+def _missing_browsers(restore: Restore, state: State) -> list[Browser]:
+    """With every date that has passed applied here, so that no job has it to journal."""
+    ref = state.participant.ref
+    lifecycle = subscriptions.load(ref, restore.source).lifecycle
+    for id in state.stored_browsers:
+        lifecycle.browsers.pop(id, None)
+    if lifecycle.browsers:
+        entries = journal.newest_first(ref, None, _JOURNAL_PAGE)
+        merging.apply_endings(lifecycle.browsers.values(), (entry for _, entry in entries))
+        lifecycle.settle()
+    return merging.within_limits(lifecycle.browsers.values(), state.lifecycle.browsers.values())

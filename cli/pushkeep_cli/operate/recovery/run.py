@@ -1,0 +1,171 @@
+"""A restore from start to end, a page at a time, with its position kept in a file."""
+
+import hashlib
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import typer
+from pydantic import BaseModel, Field
+
+from pushkeep import clock
+from pushkeep.participants import store as participants
+from pushkeep.runtime import concurrently
+from pushkeep.table import reads
+from pushkeep.table.items import Item, key_of, partition
+from pushkeep_cli.errors import CommandError
+from pushkeep_cli.operate.recovery import checks, closed_list, rules, tables
+from pushkeep_cli.operate.recovery.copying import Outcome, Outcomes, Restore
+from pushkeep_cli.operate.recovery.kinds import kind_of
+from pushkeep_cli.operate.recovery.tables import Table, patiently
+from pushkeep_cli.operate.report import Report, progress_bar, say, table
+
+MAX_LISTED = 1000
+# People go first, so that a broadcast that falls due meanwhile does not miss any of them.
+_PASSES = ("People", "The rest")
+
+
+class Restored(Report):
+    source: str
+    dry_run: bool
+    resumed: bool = False
+    items: dict[str, Counter[Outcome]] = Field(default_factory=dict)  # by kind
+    unreadable: list[str] = Field(default_factory=list)
+    listed_as_closed: int = 0
+    listed_but_not_found: int = 0
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.unreadable)
+
+    def lines(self) -> Iterator[str]:
+        counts = {**dict(sorted(self.items.items())), "total": sum(self.items.values(), Counter())}
+        header = [name.replace("_", " ").upper() for name in ("kind", *Outcome)]
+        rows = [(kind, *(each[outcome] for outcome in Outcome)) for kind, each in counts.items()]
+        yield from table(header, rows)
+        if self.listed_as_closed:
+            yield (
+                f"{self.listed_as_closed} account(s) listed as closed, "
+                f"of which {self.listed_but_not_found} not in {self.source}."
+            )
+        if self.failed:
+            yield "Unreadable items are damaged, in either table, or from a later release."
+        if self.dry_run:
+            yield "This was a dry run: nothing was written."
+        elif not self.failed:
+            yield f"Delete {self.source} once you have checked the result: no closure reaches it."
+
+
+class _Position(BaseModel):
+    report: Restored
+    started_at: int
+    passes_done: int = 0
+    after: Item | None = None
+    scanned: int = 0
+
+
+def restore(name: str, closed: Path | None, *, dry_run: bool) -> Restored:
+    user_ids = closed_list.read(closed) if closed else {}
+    source = tables.source(name)
+    own = tables.own()
+    advice = "If its stack was deleted, take over that stack's keys first: `pushkeep adopt-keys`."
+    checks.check_keys(source, "the stack's", advice)
+    if closed is None:
+        checks.check_closures_are_known(source, own)
+    found = concurrently(partial(_look_up, source), user_ids.items())
+    listed = frozenset(filter(None, found))
+
+    file = None if dry_run else _position_file(source, own, listed)
+    if file and file.exists():
+        position = _Position.model_validate_json(file.read_bytes())
+        position.report.resumed = True
+        say("Going on from where the last run stopped.", sys.stderr)
+    else:
+        report = Restored(source=source.name, dry_run=dry_run)
+        position = _Position(report=report, started_at=clock.to_millis(clock.now()))
+    position.report.listed_as_closed = len(found)
+    position.report.listed_but_not_found = found.count(None)
+    try:
+        _copy(Restore(source.name, listed, position.started_at, dry_run), source, position, file)
+    except BaseException:
+        if file:
+            say("The restore is not finished. The same command goes on from here.", sys.stderr)
+        raise
+    if file:
+        file.unlink()
+    return position.report
+
+
+def _copy(restore: Restore, source: Table, position: _Position, file: Path | None) -> None:
+    _save(position, file)
+    with progress_bar() as bar:
+        while position.passes_done < len(_PASSES):
+            label = _PASSES[position.passes_done]
+            task = bar.add_task(label, total=source.item_count or None, completed=position.scanned)
+            while True:
+                items, after = patiently(partial(tables.page, source, position.after))
+                wanted = [item for item in items if _pass_of(item) == position.passes_done]
+                _count(
+                    position.report, wanted, patiently(partial(rules.restore_all, restore, wanted))
+                )
+                position.after = after
+                position.scanned = position.scanned + len(items) if after else 0
+                position.passes_done += after is None
+                _save(position, file)
+                bar.advance(task, len(items))
+                if after is None:
+                    break
+
+
+def _pass_of(item: Item) -> int:
+    kind = kind_of(item)
+    return 0 if kind and kind.is_personal else 1
+
+
+def _count(report: Restored, items: list[Item], outcomes: Outcomes) -> None:
+    for item in items:
+        kind = kind_of(item)
+        key = key_of(item)
+        counts = report.items.setdefault(kind.name.lower() if kind else "unknown", Counter())
+        counts[outcomes[key]] += 1
+        if outcomes[key] is Outcome.UNREADABLE and len(report.unreadable) < MAX_LISTED:
+            report.unreadable.append(" ".join(key))
+            say(f"Unreadable: {' '.join(key)}", sys.stderr)
+
+
+def _look_up(source: Table, entry: tuple[str, int]) -> str | None:
+    """The ref of the person whom the source means by a listed id."""
+    user_id, line = entry
+    ref = participants.ref_for(user_id)
+    if _holds(source, ref):
+        return patiently(partial(participants.get, ref, source.name)).linked_to or ref
+    if user_id != user_id.lower() and _holds(source, participants.ref_for(user_id.lower())):
+        raise CommandError(f"--closed, line {line}: {source.name} has this id in lower case.")
+    say(f"--closed, line {line}: nothing is stored under {user_id}", sys.stderr)
+    return None
+
+
+def _holds(source: Table, ref: str) -> bool:
+    query = partial(reads.query, "#pk = :pk", table=source.name, page_size=1, pk=partition(ref))
+    return patiently(lambda: any(query()))
+
+
+def _position_file(source: Table, own: Table, listed: frozenset[str]) -> Path:
+    """A table of the same name may be another, and another list is another restore."""
+    identity = (source.arn, source.created_at, own.arn, own.created_at, sorted(listed))
+    name = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
+    return Path(typer.get_app_dir("pushkeep"), f"restore-{name}.json")
+
+
+def _save(position: _Position, file: Path | None) -> None:
+    if file is None:
+        return
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft = file.with_suffix(".draft")
+        draft.write_text(position.model_dump_json(), encoding="utf-8")
+        draft.replace(file)
+    except OSError as error:
+        raise CommandError(f"Cannot keep the position in {file}: {error.strerror}.") from None
