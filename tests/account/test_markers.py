@@ -65,7 +65,10 @@ def test_closing_again_does_more_only_for_an_alias_that_was_missed(closure, toke
     [
         ({"claimed_by": "me", "closure": ERASING}, {"closure": ERASED}),
         ({"claimed_by": "other", "closure": ERASING}, {"claimed_by": "other", "closure": ERASED}),
-        ({**TAKEN_FROM_ME, "preferences": Preferences(), "communities": ["north"]}, THEIRS),
+        (
+            {**TAKEN_FROM_ME, "preferences": Preferences(), "communities": ["north"]},
+            {**THEIRS, "earlier_closure": ERASED},
+        ),
         ({"claimed_by": "me", "closure": ANOTHER_CLOSURE}, {"closure": ANOTHER_CLOSURE}),
     ],
 )

@@ -4,7 +4,7 @@ import json
 from datetime import timedelta
 
 import pytest
-from tests.account.traces import assert_only_markers, broadcast, in_days, live_a_full_life
+from tests.account.traces import MARKER, broadcast, in_days, live_a_full_life
 from tests.operate.recovery.backups import by_key
 from tests.operate.recovery.test_restore import SAMPLE
 from tests.support.callers import ok, refusal
@@ -21,6 +21,14 @@ def close(admin, user_id):
 def send_to(sender, user_id):
     body = {"user_id": user_id, "title": "Hello", "body": ""}
     return refusal(sender.post("/admin/notifications", body))
+
+
+def assert_only_markers(stack):
+    assert [item["sk"] for item in stack.items()] == ["state", "state"]
+    for item in stack.items():
+        assert item.keys() <= MARKER | {"daily_writes", "restored_at"}
+        assert "erased_at" in item["closure"]
+        assert "ttl" in item
 
 
 @pytest.fixture
@@ -103,15 +111,13 @@ def test_a_closure_before_any_write_leaves_only_markers(
     assert nth > 5
 
 
-def test_a_closure_that_was_in_progress_is_finished(stack, backups, pushkeep, ada, admin, bob):
-    bob.subscribe()
-    others = by_key(stack)
+def test_a_closure_that_was_in_progress_is_finished(stack, backups, pushkeep, ada, admin):
     live_a_full_life(stack, ada, admin)
     stack.calls.fail("BatchWriteItem")
     assert ada.delete("/account").json["status"] == "in_progress"
     pushkeep("restore", backups.retained())
     assert ok(ada.get("/account/closure"))["status"] == "complete"
-    assert_only_markers(stack, but=[item for key, item in by_key(stack).items() if key in others])
+    assert_only_markers(stack)
 
 
 @pytest.mark.parametrize("linked_in_backup", [True, False])

@@ -38,9 +38,10 @@ def check_closures_are_known(source: Table, own: Table) -> None:
     """Every closure must have its marker either in the source or in the stack."""
     days = settings().closure_days
     remembered = clock.now() - timedelta(days=days)
-    # Items that date from after the source's creation show that it was in use itself, and is not
-    # a copy. Then it holds the markers from before this stack.
-    needed = max(remembered, min(own.created_at, source.created_at))
+    # A table that was in use itself, as items younger than it show, has the markers from before
+    # this stack. A copy lacks those that followed its restore point.
+    witnessed = own.created_at if source.restored_to else min(own.created_at, source.created_at)
+    needed = max(remembered, witnessed)
     # The copy of another table may be recent, and what it holds much older.
     newest = source.restored_to if source.restored_from == own.arn else _in_use_at(source, needed)
     if newest and newest >= needed:

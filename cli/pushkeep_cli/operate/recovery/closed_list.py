@@ -29,7 +29,9 @@ def read(path: Path) -> dict[str, int]:
         raise CommandError(f"{path}: not UTF-8 text. Save it as CSV UTF-8.") from None
     except OSError as error:
         raise CommandError(f"{path}: {error.strerror}.") from None
-    except (_Malformed, csv.Error) as error:
+    except csv.Error:
+        raise CommandError(f"{path}: a quote is not closed, or text follows it.") from None
+    except _Malformed as error:
         raise CommandError(f"{path}: {error}.") from None
 
 
@@ -63,12 +65,12 @@ def _column(
         number = above + reader.line_num
         if not any(cell.strip() for cell in row):
             continue
-        if any(cell.strip() for cell in row[width:]):
+        # A header of one column does not show the separator.
+        has_separator = width == 1 and re.search(r"[;\t]", row[0].strip())
+        if has_separator or any(cell.strip() for cell in row[width:]):
             raise _Malformed(f"line {number}: more cells than the header has columns")
         if len(row) <= column or not row[column].strip():
             raise _Malformed(f"line {number}: the user_id is missing")
-        if width == 1 and re.search(r"[;\t]", row[0].strip()):
-            raise _Malformed(f"line {number}: more cells than the header has columns")
         yield number, row[column]
 
 

@@ -36,12 +36,12 @@ class Restore:
     @property
     def stamp(self) -> Item:
         """On every write, so that a reader of the table's stream can tell it from an event."""
-        return {_STAMP: self.started_at}
+        return {_STAMP: clock.now()}
 
     def present(self, keys: Sequence[Key]) -> Outcomes:
         """Those that the stack has. This restore may have copied one ahead of its turn."""
         return {
-            key: Outcome.COPIED if item.get(_STAMP) == self.started_at else Outcome.ALREADY_THERE
+            key: Outcome.ALREADY_THERE if item.get(_STAMP, 0) < self.started_at else Outcome.COPIED
             for key, item in reads.get_many(keys).items()
         }
 

@@ -49,7 +49,7 @@ class Candidates(Report):
 
     def lines(self) -> Iterator[str]:
         if not self.secrets:
-            yield "No other stack's secrets are in this region. Without them the table is unusable."
+            yield "No secrets of another Pushkeep stack were found in this region and account."
             return
         rows = [(s.name, f"{s.created_at:%Y-%m-%d %H:%M}", s.description) for s in self.secrets]
         yield from table(["SECRET", "CREATED", "HOLDS"], rows)

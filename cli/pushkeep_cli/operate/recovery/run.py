@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import typer
 from pydantic import BaseModel, Field
@@ -66,6 +67,11 @@ class _Position(BaseModel):
     scanned: int = 0
 
 
+class _Listed(NamedTuple):
+    ref: str  # of the person whom the source means by the id
+    is_found: bool
+
+
 def restore(name: str, closed: Path | None, *, dry_run: bool) -> Restored:
     user_ids = closed_list.read(closed) if closed else {}
     source = tables.source(name)
@@ -74,8 +80,8 @@ def restore(name: str, closed: Path | None, *, dry_run: bool) -> Restored:
     checks.check_keys(source, "the stack's", advice)
     if closed is None:
         checks.check_closures_are_known(source, own)
-    found = concurrently(partial(_look_up, source), user_ids.items())
-    listed = frozenset(filter(None, found))
+    accounts = concurrently(partial(_look_up, source), user_ids.items())
+    listed = frozenset(each.ref for each in accounts)
 
     file = None if dry_run else _position_file(source, own, listed)
     if file and file.exists():
@@ -85,8 +91,8 @@ def restore(name: str, closed: Path | None, *, dry_run: bool) -> Restored:
     else:
         report = Restored(source=source.name, dry_run=dry_run)
         position = _Position(report=report, started_at=clock.to_millis(clock.now()))
-    position.report.listed_as_closed = len(found)
-    position.report.listed_but_not_found = found.count(None)
+    position.report.listed_as_closed = len(accounts)
+    position.report.listed_but_not_found = sum(not each.is_found for each in accounts)
     try:
         _copy(Restore(source.name, listed, position.started_at, dry_run), source, position, file)
     except BaseException:
@@ -135,16 +141,16 @@ def _count(report: Restored, items: list[Item], outcomes: Outcomes) -> None:
             say(f"Unreadable: {' '.join(key)}", sys.stderr)
 
 
-def _look_up(source: Table, entry: tuple[str, int]) -> str | None:
-    """The ref of the person whom the source means by a listed id."""
+def _look_up(source: Table, entry: tuple[str, int]) -> _Listed:
     user_id, line = entry
     ref = participants.ref_for(user_id)
     if _holds(source, ref):
-        return patiently(partial(participants.get, ref, source.name)).linked_to or ref
+        named = patiently(partial(participants.get, ref, source.name))
+        return _Listed(named.linked_to or ref, is_found=True)
     if user_id != user_id.lower() and _holds(source, participants.ref_for(user_id.lower())):
         raise CommandError(f"--closed, line {line}: {source.name} has this id in lower case.")
     say(f"--closed, line {line}: nothing is stored under {user_id}", sys.stderr)
-    return None
+    return _Listed(ref, is_found=False)  # A broadcast's list may still name it.
 
 
 def _holds(source: Table, ref: str) -> bool:
