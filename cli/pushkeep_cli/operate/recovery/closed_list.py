@@ -12,8 +12,9 @@ from pushkeep_cli.operate.importing.formats import HEADER_WITHIN
 
 _SEPARATORS = ",;\t|"
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 # Not "|", which Auth0's ids have.
-_MORE_THAN_AN_ID = re.compile(r'[,;"\x00-\x1f]')
+_MORE_THAN_AN_ID = re.compile(r'[,;"\t]')
 
 
 class _Malformed(Exception):
@@ -42,13 +43,15 @@ def _checked(lines: list[str]) -> Iterator[tuple[int, str]]:
         user_id = cells.unguard(cell.strip())
         if _ROUNDED_NUMBER.fullmatch(user_id):
             raise _Malformed(f"line {number}: a spreadsheet rounded this id; format it as text")
+        if _CONTROL.search(user_id):
+            raise _Malformed(f"line {number}: the id has a control character, such as a tab")
         yield number, user_id
 
 
 def _cells(lines: list[str]) -> Iterator[tuple[int, str]]:
     for above, line in enumerate(lines[:HEADER_WITHIN], 1):
         headers = {each: next(csv.reader([line], delimiter=each), []) for each in _SEPARATORS}
-        for separator, header in headers.items():
+        for separator, header in sorted(headers.items(), key=lambda each: -len(each[1])):
             columns = [n for n, name in enumerate(header) if known_as(name) == "user_id"]
             if len(columns) > 1:
                 raise _Malformed(f"line {above}: two columns are named user_id or user")
