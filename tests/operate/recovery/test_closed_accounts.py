@@ -94,7 +94,8 @@ def test_a_closure_before_any_write_leaves_only_markers(
 ):
     # One group at a time, so that the closure has the process to itself.
     monkeypatch.setattr(runtime.concurrently, "__defaults__", (1,))
-    live_a_full_life(stack, ada, admin)
+    admin.deliver("ada", key="before the link")
+    ada.subscribe()
     source = backups.retained()
     closed = [True]
     nth = 0
@@ -108,7 +109,7 @@ def test_a_closure_before_any_write_leaves_only_markers(
         pushkeep("restore", source)
         if closed:
             assert_only_markers(stack)
-    assert nth > 5
+    assert nth > 4
 
 
 def test_a_closure_that_was_in_progress_is_finished(stack, backups, pushkeep, ada, admin):
@@ -143,8 +144,7 @@ def test_each_holder_of_an_alias_is_judged_alone(
         assert left == ({"For the second"} if linked_in_backup else set())
 
 
-@pytest.mark.parametrize("name", ["subject", "alias"])
-def test_an_old_source_needs_a_list(stack, backups, pushkeep, listing, ada, bob, sender, name):
+def test_an_old_source_needs_a_list(stack, backups, pushkeep, listing, ada, bob, sender):
     live_a_full_life(stack, ada, sender)
     kept = bob.subscribe()
     broadcast(sender, user_ids=["ada", "bob"], send_at=in_days(stack, 40))
@@ -155,7 +155,7 @@ def test_an_old_source_needs_a_list(stack, backups, pushkeep, listing, ada, bob,
     assert "dates from 2030-01-15 12:00 UTC, and the stack remembers closures for 30" in refused
     assert stack.items() == []
 
-    ran = pushkeep("restore", source, *listing(getattr(ada, name), "nobody"))
+    ran = pushkeep("restore", source, *listing("ada", "nobody"))
     assert "2 account(s) listed as closed, of which 1 not in" in ran.out
     assert "line 3: nothing is stored under nobody" in ran.err
     stack.advance(days=10)

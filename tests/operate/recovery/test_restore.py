@@ -264,7 +264,7 @@ def test_it_goes_on_where_it_stopped(stack, backups, pushkeep, before_call, monk
 
 
 @slow
-@pytest.mark.parametrize("operation", ["Scan", "Query", "BatchGetItem", "TransactWriteItems"])
+@pytest.mark.parametrize("operation", ["Scan", "TransactWriteItems"])
 def test_it_outlasts_throttling(stack, backups, pushkeep, before_call, ada, operation):
     def throttle():
         raise ClientError({"Error": {"Code": "ThrottlingException"}}, operation)

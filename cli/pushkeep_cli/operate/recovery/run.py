@@ -24,8 +24,7 @@ from pushkeep_cli.operate.recovery.tables import Table, patiently
 from pushkeep_cli.operate.report import Report, progress_bar, say, table
 
 MAX_LISTED = 1000
-# People go first, so that a broadcast that falls due meanwhile does not miss any of them.
-_PASSES = ("People", "The rest")
+_PASSES = 2
 
 
 class Restored(Report):
@@ -107,25 +106,22 @@ def restore(name: str, closed: Path | None, *, dry_run: bool) -> Restored:
 def _copy(restore: Restore, source: Table, position: _Position, file: Path | None) -> None:
     _save(position, file)
     with progress_bar() as bar:
-        while position.passes_done < len(_PASSES):
-            label = _PASSES[position.passes_done]
-            task = bar.add_task(label, total=source.item_count or None, completed=position.scanned)
-            while True:
-                items, after = patiently(partial(tables.page, source, position.after))
-                wanted = [item for item in items if _pass_of(item) == position.passes_done]
-                _count(
-                    position.report, wanted, patiently(partial(rules.restore_all, restore, wanted))
-                )
-                position.after = after
-                position.scanned = position.scanned + len(items) if after else 0
-                position.passes_done += after is None
-                _save(position, file)
-                bar.advance(task, len(items))
-                if after is None:
-                    break
+        task = bar.add_task("Restoring", total=_PASSES * source.item_count or None)
+        while position.passes_done < _PASSES:
+            items, after = patiently(partial(tables.page, source, position.after))
+            wanted = [item for item in items if _pass_of(item) == position.passes_done]
+            outcomes = patiently(partial(rules.restore_all, restore, wanted))
+            _count(position.report, wanted, outcomes)
+            position.after = after
+            position.scanned += len(items)
+            if after is None:
+                position.passes_done += 1
+            _save(position, file)
+            bar.update(task, completed=position.scanned)
 
 
 def _pass_of(item: Item) -> int:
+    """People go first, so that a broadcast that falls due meanwhile misses none of them."""
     kind = kind_of(item)
     return 0 if kind and kind.is_personal else 1
 
