@@ -78,7 +78,7 @@ def test_an_unclaimed_aliass_preferences_apply_unless_the_subject_has_some(own, 
         ({"user_id": "my name"}, NOW, MINE),
         (THEIRS, NOW, TAKEN_BY_ME),
         (TAKEN_FROM_ME, NOW, MINE),
-        ({"closure": ERASED}, NOW, MINE),
+        ({"closure": ERASED}, NOW, {**MINE, "earlier_closure": ERASED}),
         ({"closure": ERASED, "claimed_by": "other"}, NOW, TAKEN_BY_ME),
         (MINE, NOW, None),
         ({"is_subject": True}, NOW, None),
@@ -106,7 +106,8 @@ def test_with_20_aliases_only_one_of_those_can_be_linked_again(ref, is_linked):
 def test_registering_makes_an_open_subject_that_is_nobodys_alias(before):
     caller = identity(me(**before))
     caller.register()
-    assert caller.subject == me(is_subject=True, user_id="my id")
+    earlier = before.get("closure")
+    assert caller.subject == me(is_subject=True, user_id="my id", earlier_closure=earlier)
 
 
 @pytest.mark.parametrize(
