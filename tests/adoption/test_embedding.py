@@ -41,6 +41,7 @@ def test_it_nests_in_a_parent_sam_stack(copy_of_team, sam, bucket):
 def test_cdk_synthesises_it_and_loses_nothing(copy_of_team, sam):
     parent = copy_of_team.parent
     (packaging,) = re.findall(r"sam (package .*)", example("sh").replace("\\\n", ""))
+    packaging = packaging.replace("REGION", template.REGION)
     sam(*packaging.replace("--resolve-s3", f"--s3-bucket {BUCKET}").split(), cwd=copy_of_team)
     (parent / "app.py").write_text(example("python"))
 

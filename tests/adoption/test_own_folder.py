@@ -1,10 +1,11 @@
 """From the installed package to what `sam deploy` hands CloudFormation."""
 
 import io
+import sys
 import zipfile
 
 from tests.adoption.cloudformation import REFUSAL, RecordingCloudFormation
-from tests.adoption.conftest import BUCKET
+from tests.adoption.conftest import BUCKET, run
 from tests.reliability import deployed
 
 from pushkeep_cli import __version__
@@ -53,8 +54,11 @@ def test_the_built_template_passes_sams_lint(team, sam):
     assert "is a valid" in sam("validate", "--lint", "-t", "build/template.json", cwd=team)
 
 
-def test_the_same_files_build_the_same_bytes(pushkeep, team, copy_of_team):
-    pushkeep("build", cwd=copy_of_team)
+def test_the_same_files_build_the_same_bytes_from_another_install_and_place(team, copy_of_team):
+    around = "[project]\nname = 'shop'\nversion = '1'\n"
+    around += "[tool.uv]\noverride-dependencies = ['pyjwt==2.8.0']\n"
+    (copy_of_team.parent / "pyproject.toml").write_text(around)
+    run(sys.executable, "-m", "pushkeep_cli", "build", cwd=copy_of_team)
     for name in ("template.json", "functions.zip", "layer.zip"):
         is_same = (copy_of_team / "build" / name).read_bytes() == (
             team / "build" / name

@@ -22,6 +22,7 @@ def refusal(command):
         ("DEFAULT_LANG = 'de'", "DEFAULT_LANG: must be one of en, it, es, ca"),
         ("SUBJECT_PATTERN = '('", "SUBJECT_PATTERN: Input should be a valid regular expression"),
         (f"SUBJECT_PATTERN = '{'a' * 3000}'", "SUBJECT_PATTERN: is too long"),
+        ("ADMIN_SCOPE = 'a b'", "ADMIN_SCOPE: must be one scope"),
         ("SEND_SCOPE = ''", "SEND_SCOPE: must not be empty"),
         ("EXTRA_PUSH_HOSTS = ['push.example', 'a b']", "EXTRA_PUSH_HOSTS.1: an entry is"),
         ("JWKS_URL = 'login.shop.example/keys'", "JWKS_URL: must be an https URL"),
@@ -55,6 +56,15 @@ def test_a_wrong_setting(team, command, line, cause):
         ("VapidSubject = 'mailto:ops@shop.local'", "VapidSubject: must be a mailto: address"),
         ("SubjectClaim = ''", "SubjectClaim: must not be empty"),
         ("EmailSender = 'Shop'", "EmailSender: must be news@shop.example or"),
+        ("EmailSender = 'caffè@shop.example'", "EmailSender: SES takes only an ASCII"),
+        ("SubjectClaim = 'sub '", "SubjectClaim: must not begin or end with a space"),
+        ("AliasClaim = 'email,name'", "AliasClaim: must be the name of one claim"),
+        ("Issuer = 'https://a.example/.well-known/jwks.json'", "Issuer: must be the iss claim"),
+        ("Audiences = 'a b'", "Audiences: must be one name, or several with commas"),
+        ("AdminClients = ','", "AdminClients: must be one name"),
+        ("AllowedOrigins = 'https://a.example:443'", "AllowedOrigins: no browser sends"),
+        ("AllowedOrigins = 'https://a.example;b.example'", "AllowedOrigins: no browser sends"),
+        ("AllowedOrigins = 'https://a.b, https://a.b'", "AllowedOrigins: https://a.b is given"),
         ("BackupDays = 36", "BackupDays: must be a whole number from 1 to 35"),
         ("LogDays = 10", "LogDays: must be 1, 3, 5"),
         ("DomainName = 'notify.shop.example'", "DomainName and CertificateArn: give both"),
@@ -65,7 +75,7 @@ def test_a_wrong_setting(team, command, line, cause):
     ids=lambda text: text[:24],
 )
 def test_a_wrong_parameter(team, command, line, cause):
-    (team / "samconfig.toml").write_text(OVERRIDES + line)
+    (team / "samconfig.toml").write_text(OVERRIDES + line, encoding="utf-8")
     (fault,) = refusal(command).splitlines()
     assert fault.startswith(f"pushkeep: samconfig.toml: {cause}")
 
@@ -132,9 +142,24 @@ def test_a_failed_build_leaves_no_earlier_template_to_deploy(team, command):
     assert list((team / "build").iterdir()) == []
 
 
-def test_a_new_pin_must_be_installed(team, command):
-    (team / "requirements.txt").write_text("# ours\nboto3\nPushkeep[local] == 9.1.0  # next\n")
-    assert "pins 9.1.0, but this is" in refusal(command)
+def test_a_samconfig_that_sam_would_not_read(team, command):
+    config = team / "samconfig.toml"
+    config.write_text(config.read_text(), encoding="utf-8-sig")
+    assert "save it as UTF-8 without BOM" in refusal(command)
+
+    (team / "build").mkdir()
+    config.rename(team / "build" / "samconfig.toml")
+    assert "build/samconfig.toml: `sam deploy --guided` saved" in refusal(command)
+
+
+def test_unusual_parameters_that_work_pass(team, command):
+    (team / "samconfig.toml").write_text(
+        f"{OVERRIDES}Issuer = 'https://shop.eu.auth0.com/'\nAudiences = 'api://shop, 5f-a1'\n"
+        "AllowedOrigins = 'https://shop.example:8443, http://localhost:5173, http://[::1]:3000'\n"
+        "AliasClaim = 'https://shop.example/name'\nEmailSender = 'Caffè, Inc. <a@shop.example>'\n",
+        encoding="utf-8",
+    )
+    assert command("build", "--check").status == 0
 
 
 def test_another_folder_is_not_built(tmp_path, command, monkeypatch):

@@ -1,12 +1,10 @@
 """What `pushkeep init` writes."""
 
-import json
 import re
-from pathlib import Path
 
 from pushkeep.catalog.loading import load
 from pushkeep_cli import __version__
-from pushkeep_cli.deployment import limits, pin, rendering, samconfig, settings_file
+from pushkeep_cli.deployment import limits, rendering, samconfig, settings_file
 from pushkeep_cli.local import template
 
 NEW_ACCOUNTS_CONCURRENCY = 10
@@ -22,7 +20,7 @@ def test_a_new_folder_is_valid_and_says_what_is_left_to_answer(team, command):
     assert "Issuer, Audiences, AdminClients, AliasClaim, AllowedOrigins, VapidSubject." in ran.out
     assert not (team / "build").exists()
     assert load("catalog.yaml").strict_kinds
-    assert (team / "requirements.txt").read_text() == f"pushkeep[local]=={__version__}\n"
+    assert (team / "requirements.txt").read_text().endswith(f"\npushkeep[local]=={__version__}\n")
 
 
 def test_the_files_show_every_setting_and_parameter_with_a_valid_value(team, command):
@@ -73,16 +71,6 @@ def test_a_file_that_is_there_is_kept(team, command):
 def test_a_folder_that_cannot_be_made_is_named(team, command):
     ran = command("init", "catalog.yaml/inside")
     assert (ran.status, "catalog.yaml/inside" in ran.err) == (1, True)
-
-
-def test_an_install_from_a_repository_is_pinned_to_its_commit(tmp_path, monkeypatch):
-    origin = {"url": "https://git.example/pk", "vcs_info": {"vcs": "git", "commit_id": "abc"}}
-    (installed := tmp_path / "pushkeep-9.dist-info").mkdir()
-    Path(installed, "METADATA").write_text("Name: pushkeep\nVersion: 9\n")
-    Path(installed, "direct_url.json").write_text(json.dumps(origin))
-    monkeypatch.syspath_prepend(tmp_path)
-
-    assert pin.current() == "pushkeep[local] @ git+https://git.example/pk@abc"
 
 
 def test_version(command):

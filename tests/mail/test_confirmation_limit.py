@@ -85,3 +85,14 @@ def test_the_next_holder_of_a_name_has_a_limit_of_their_own(stack, ada):
     ok(ada.delete("/account"))
     give_addresses(stack.participant(alias="ada"), 1)
     assert len(stack.mail) == 6
+
+
+def test_a_waiting_confirmation_is_dropped_once_the_stack_has_no_sender(stack, ada):
+    ok(ada.put("/preferences/me", {"max_per_day": 3, "email": "ada@shop.example"}))
+    assert stack.messages("ChoreQueue")
+    stack.set(EMAIL_SENDER="", EMAIL_CONFIGURATION_SET="")
+
+    stack.advance(hours=2)
+
+    assert [line for line in stack.logs if "SES" in line["message"]] == []
+    assert not any("DeliveriesAbandoned" in document for document in stack.metrics)

@@ -15,7 +15,7 @@ from pushkeep_cli.local.template import ACCOUNT, REGION
 
 pytestmark = pytest.mark.slow
 
-SENDER = "Shop <news@mail.shop.example>"
+SENDER = "Shop, Inc. <news@mail.shop.example>"
 SANDBOX = {"MaxSendRate": 1.0, "Max24HourSend": 200.0, "SentLast24Hours": 3.0}
 
 
@@ -186,3 +186,10 @@ def test_an_api_that_does_not_answer_points_to_dns_only_with_a_domain(deploy):
     assert "what the `api` check finds" in found["cors"]
     assert "what the `api` check finds" in found["issuer"]
     assert "DNS" not in troubles(deploy(API_URL=nowhere).doctor(status=1))["api"]
+
+
+def test_the_api_is_checked_at_its_own_address_whatever_mailed_links_use(stack, deploy):
+    with listen(LOOPBACK, 0) as closed:
+        proxy_for_links = url_of(closed)
+    shop = deploy({"ApiUrl": stack.url}, API_URL=proxy_for_links)
+    assert {"api", "cors", "issuer"}.isdisjoint(troubles(shop.doctor(status=0)))

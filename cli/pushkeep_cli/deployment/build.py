@@ -4,12 +4,22 @@ import json
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from pushkeep.catalog.loading import load
 from pushkeep_cli import __version__, project
-from pushkeep_cli.deployment import checks, folder, layer, pin, rendering, samconfig, settings_file
+from pushkeep_cli.deployment import (
+    checks,
+    folder,
+    layer,
+    parameter_checks,
+    pin,
+    rendering,
+    samconfig,
+    settings_file,
+)
 from pushkeep_cli.deployment.layer import Architecture
 from pushkeep_cli.errors import CommandError
 
@@ -24,7 +34,8 @@ def run(architecture: Architecture, *, check_only: bool) -> None:
         )
     if not check_only:
         # So that a deploy after a failed build finds nothing, and not the build before.
-        TEMPLATE.unlink(missing_ok=True)
+        with _explained_write_errors():
+            TEMPLATE.unlink(missing_ok=True)
     pin.check()
     chosen = settings_file.read()
     deployments = samconfig.read()
@@ -32,9 +43,10 @@ def run(architecture: Architecture, *, check_only: bool) -> None:
     if check_only:
         print("The catalogue, the settings and the parameters are valid.")
     else:
-        _write(chosen, architecture)
+        with _explained_write_errors():
+            _write(chosen, architecture)
         print(f"Built Pushkeep {__version__} for {architecture}: {TEMPLATE}")
-    print(_next_step(deployments, is_built=not check_only))
+    _say_what_is_left(deployments.values(), "pushkeep build" if check_only else "sam deploy")
 
 
 def _check(chosen: Mapping[str, str], deployments: Mapping[str, samconfig.Deployment]) -> None:
@@ -44,6 +56,14 @@ def _check(chosen: Mapping[str, str], deployments: Mapping[str, samconfig.Deploy
     ]
     if faults:
         raise CommandError("\npushkeep: ".join(dict.fromkeys(faults)))
+
+
+@contextmanager
+def _explained_write_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise CommandError(f"Cannot write the build: {error}") from None
 
 
 def _write(chosen: Mapping[str, str], architecture: Architecture) -> None:
@@ -69,8 +89,13 @@ def _zip(source: Path, destination: Path) -> None:
             archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
 
 
-def _next_step(deployments: Mapping[str, samconfig.Deployment], *, is_built: bool) -> str:
-    missing = min(map(checks.unanswered, deployments.values()), key=len)
-    if missing:
-        return f"Still to give, in {folder.SAMCONFIG} or from a parent stack: {', '.join(missing)}."
-    return "Next: sam deploy" if is_built else "Next: pushkeep build"
+def _say_what_is_left(deployments: Iterable[samconfig.Deployment], next_command: str) -> None:
+    is_any_complete = False
+    for deployment in deployments:
+        if missing := parameter_checks.unanswered(deployment):
+            names = ", ".join(missing)
+            print(f"Still to give, in {deployment.place} or from a parent stack: {names}.")
+        else:
+            is_any_complete = True
+    if is_any_complete:
+        print(f"Next: {next_command}")

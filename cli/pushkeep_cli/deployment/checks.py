@@ -5,17 +5,15 @@ import re
 from collections.abc import Iterator, Mapping
 from urllib.parse import urlsplit
 
-from email_validator import EmailNotValidError, validate_email
 from pydantic import ValidationError
 
 from pushkeep.catalog.loading import with_default_language
 from pushkeep.catalog.models import Catalog
 from pushkeep.errors import ConfigurationError
 from pushkeep.settings import Settings, describe_fault
-from pushkeep_cli.deployment import folder, limits, settings_file
+from pushkeep_cli.deployment import folder, limits, parameter_checks, settings_file
 from pushkeep_cli.deployment.samconfig import Deployment
 from pushkeep_cli.local import template
-from pushkeep_cli.local.template import Json
 
 MAX_ENVIRONMENT_BYTES = 4096
 
@@ -32,63 +30,16 @@ _STAND_INS = {
 _RESOURCE_NAME = "x" * 140
 
 
-def unanswered(deployment: Deployment) -> list[str]:
-    declared = template.document()["Parameters"]
-    required = [name for name, parameter in declared.items() if "Default" not in parameter]
-    return [name for name in required if name not in deployment.parameters]
-
-
 def faults(chosen: Mapping[str, str], deployment: Deployment, catalog: Catalog) -> Iterator[str]:
     """Each names its file, then the setting or parameter, then what is wrong."""
-    in_parameters = list(_parameter_faults(deployment))
+    in_parameters = list(parameter_checks.faults(deployment))
     yield from (f"{deployment.place}: {fault}" for fault in in_parameters)
-    in_settings = [*_limit_faults(chosen), *_url_faults(chosen), *_language_faults(chosen, catalog)]
+    in_settings = [*_limit_faults(chosen), *_url_faults(chosen), *_scope_faults(chosen)]
+    in_settings += _language_faults(chosen, catalog)
     yield from (f"{folder.SETTINGS}: {fault}" for fault in in_settings)
     # A wrong parameter would only be reported again, under its setting's name.
     parameters = {} if in_parameters else deployment.parameters
     yield from (_placed(fault, deployment) for fault in _start_faults(chosen, parameters))
-
-
-def _parameter_faults(deployment: Deployment) -> Iterator[str]:
-    declared = template.document()["Parameters"]
-    given = deployment.parameters
-    for name, value in given.items():
-        if name.upper() in settings_file.names():
-            yield f"{name}: is a setting; put it in {folder.SETTINGS}"
-        elif name not in declared:
-            # SAM would drop it without a word.
-            yield f"{name}: is not a parameter{settings_file.suggestion(name, list(declared))}"
-        elif not _is_allowed(value, declared[name]):
-            yield f"{name}: {declared[name]['ConstraintDescription']}"
-    if sender := given.get("EmailSender"):
-        yield from _sender_faults(sender)
-    if bool(given.get("DomainName")) != bool(given.get("CertificateArn")):
-        yield "DomainName and CertificateArn: give both, or neither"
-    certificate = given.get("CertificateArn")
-    if certificate and deployment.region and f":{deployment.region}:" not in certificate:
-        yield f"CertificateArn: must be in the stack's region, {deployment.region}"
-
-
-def _is_allowed(value: str, declared: Json) -> bool:
-    """CloudFormation's own constraints, which it applies only once the artifacts are uploaded."""
-    if declared["Type"] == "Number":
-        allowed = declared.get("AllowedValues") or range(
-            declared["MinValue"], declared["MaxValue"] + 1
-        )
-        return value in map(str, allowed)
-    is_list = declared["Type"] == "CommaDelimitedList"
-    entries = [entry.strip() for entry in value.split(",")] if is_list else [value]
-    pattern = declared.get("AllowedPattern", "(?s).*")
-    is_long_enough = len(value) >= declared.get("MinLength", 0)
-    return is_long_enough and all(re.fullmatch(pattern, entry) for entry in entries)
-
-
-def _sender_faults(sender: str) -> Iterator[str]:
-    address = sender.rpartition("<")[2].strip(" >")
-    try:
-        validate_email(address, check_deliverability=False)
-    except EmailNotValidError as error:
-        yield f"EmailSender: must be news@shop.example or Shop <news@shop.example>. {error}"
 
 
 def _limit_faults(chosen: Mapping[str, str]) -> Iterator[str]:
@@ -112,6 +63,12 @@ def _url_faults(chosen: Mapping[str, str]) -> Iterator[str]:
             yield f"{name}: must be an https URL"
         elif name != "JWKS_URL" and (url.endswith("/") or urlsplit(url).query):
             yield f"{name}: paths are added to it, so it must not end in a slash or a query"
+
+
+def _scope_faults(chosen: Mapping[str, str]) -> Iterator[str]:
+    for name in ("SEND_SCOPE", "ADMIN_SCOPE"):
+        if re.search(r"\s", chosen.get(name, "")):
+            yield f"{name}: must be one scope, with no space in it"
 
 
 def _language_faults(chosen: Mapping[str, str], catalog: Catalog) -> Iterator[str]:

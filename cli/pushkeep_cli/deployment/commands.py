@@ -5,8 +5,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from pushkeep_cli.errors import CommandError
-
 app = typer.Typer()
 
 
@@ -35,7 +33,4 @@ def build(
     from pushkeep_cli.deployment.build import run
     from pushkeep_cli.deployment.layer import Architecture
 
-    try:
-        run(Architecture(architecture), check_only=check)
-    except OSError as error:
-        raise CommandError(f"Cannot write the build: {error}") from None
+    run(Architecture(architecture), check_only=check)

@@ -43,6 +43,6 @@ def _files() -> dict[Path, str]:
         folder.CATALOG: catalog.replace("\nkinds:\n", _STRICT_KINDS, 1),
         folder.SETTINGS: (_STARTER / folder.SETTINGS).read_text(encoding="utf-8"),
         folder.SAMCONFIG: (_STARTER / folder.SAMCONFIG).read_text(encoding="utf-8"),
-        folder.REQUIREMENTS: f"{pin.current()}\n",
+        folder.REQUIREMENTS: pin.current(),
         Path(".gitignore"): f"{folder.BUILD}/\n.venv/\n",
     }

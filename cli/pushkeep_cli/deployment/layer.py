@@ -6,6 +6,7 @@
 import shutil
 import subprocess
 import sys
+import tempfile
 from enum import StrEnum
 from pathlib import Path
 
@@ -55,6 +56,9 @@ def _install_requirements(packages: Path, architecture: Architecture) -> None:
     )
     shutil.rmtree(packages / "bin", ignore_errors=True)
     (packages / ".lock").unlink(missing_ok=True)
+    # They hash the scripts of bin/, which hold this machine's paths. Only uninstalling reads them.
+    for record in packages.glob("*.dist-info/RECORD"):
+        record.unlink()
 
 
 def _compile(folder: Path) -> None:
@@ -71,7 +75,11 @@ def _compile(folder: Path) -> None:
 
 def _run_uv(failure: str, *arguments: str) -> None:
     command = [uv.find_uv_bin(), "--quiet", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    # Away from the team's folder, where uv would apply a parent project's overrides.
+    with tempfile.TemporaryDirectory() as elsewhere:
+        done = subprocess.run(
+            command, cwd=elsewhere, capture_output=True, text=True, errors="replace", check=False
+        )
     if done.returncode:
         raise CommandError(f"{failure}:\n{done.stdout}{done.stderr}".rstrip())
 
@@ -80,6 +88,6 @@ if __name__ == "__main__":
     artifacts, catalog_file, name = sys.argv[1:]
     try:
         load(catalog_file)
-        assemble(Path(artifacts), Path(catalog_file), Architecture(name))
+        assemble(Path(artifacts).absolute(), Path(catalog_file), Architecture(name))
     except (CommandError, ConfigurationError) as error:
         sys.exit(str(error))

@@ -1,5 +1,6 @@
 """The template parameters that samconfig.toml gives `sam deploy`."""
 
+import codecs
 import re
 import shlex
 from dataclasses import dataclass
@@ -29,14 +30,28 @@ class Deployment:
 
 def read() -> dict[str, Deployment]:
     """A stack that is nested in another gets its parameters from there, and needs no such file."""
-    config = folder.read_toml(folder.SAMCONFIG) if folder.SAMCONFIG.exists() else {}
     found = {}
-    for name, commands in config.items():
+    for name, commands in _config().items():
         if isinstance(commands, dict):
             options = _options(commands, "global") | _options(commands, "deploy")
             parameters = _parameters(options.get("parameter_overrides", {}))
             found[name] = Deployment(name, parameters, str(options.get("region", "")) or None)
     return found or {DEFAULT: Deployment(DEFAULT, {})}
+
+
+def _config() -> dict[str, object]:
+    stray = folder.BUILD / folder.SAMCONFIG
+    if stray.exists():
+        raise CommandError(
+            f"{stray}: `sam deploy --guided` saved its answers where no later deploy reads them. "
+            f"Move them to {folder.SAMCONFIG}, and delete that file."
+        )
+    if not folder.SAMCONFIG.exists():
+        return {}
+    config = folder.read_toml(folder.SAMCONFIG)
+    if folder.SAMCONFIG.read_bytes().startswith(codecs.BOM_UTF8):
+        raise CommandError(f"{folder.SAMCONFIG}: SAM cannot read it; save it as UTF-8 without BOM")
+    return config
 
 
 def _options(commands: dict[str, object], command: str) -> dict[str, object]:

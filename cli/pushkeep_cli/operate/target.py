@@ -101,6 +101,9 @@ def _enter_deployed(choice: Choice, needs_catalog: bool) -> Target:
     outputs = {each["OutputKey"]: each["OutputValue"] for each in stack.get("Outputs", [])}
     _warn_unless_same_version(outputs.get("Version", _FIRST_RELEASE))
     os.environ.update(function["Environment"]["Variables"])
+    # The commands call the API itself. A team's API_URL may be a proxy for mailed links alone.
+    if "ApiUrl" in outputs:
+        os.environ["API_URL"] = outputs["ApiUrl"]
     if needs_catalog:
         os.environ["CATALOG_PATH"] = str(_deployed_catalog(function))
     origins = [origin.strip() for origin in _origins(stack, outputs).split(",")]

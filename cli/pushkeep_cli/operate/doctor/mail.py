@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from email.utils import parseaddr
 
 from pushkeep import aws
 from pushkeep.channels.email import pacing, ses
@@ -18,7 +17,7 @@ def check_sender(target: Target) -> Iterator[Result]:
     elif target.is_local:
         yield Result("ok", "Mail is kept at /dev/mail, not sent.")
     else:
-        yield _verification(parseaddr(sender)[1])
+        yield _verification(ses.split_sender(sender)[1])
 
 
 def check_account(target: Target) -> Iterator[Result]:

@@ -1,6 +1,7 @@
 """The order of things, and the promise that erasure comes whatever else happens."""
 
 import asyncio
+import os
 import signal
 from collections.abc import Coroutine
 from contextlib import suppress
@@ -20,6 +21,8 @@ _STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIG
 
 def verify(steps: Steps, push_service_url: str, token: str | None, timeout: float) -> Verified:
     participant = Throwaway()
+    # aiohttp takes the proxy from the environment only together with the logins of ~/.netrc.
+    os.environ["NETRC"] = os.devnull
 
     async def work() -> None:
         async with ClientSession(timeout=ClientTimeout(), trust_env=True) as session:

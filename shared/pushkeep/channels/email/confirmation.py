@@ -9,6 +9,7 @@ from pushkeep.notifications.log import Delivery, Outcome
 from pushkeep.participants import store as participants
 from pushkeep.participants.preferences import Preferences
 from pushkeep.preferences import confirmations
+from pushkeep.settings import settings
 from pushkeep.table import writes
 from pushkeep.telemetry import count
 
@@ -37,6 +38,8 @@ def send(ref: str) -> None:
 
 
 def _if_still_wanted(ref: str, preferences: Preferences, fingerprint: str) -> Email | None:
+    if not settings().email_sender:
+        return None
     address = preferences.email or ""
     # The limits were counted for that address, not for one given since.
     if mailboxes.fingerprint(address) != fingerprint or preferences.email_proven:

@@ -44,7 +44,8 @@ def send(email: Email, waiting_since: datetime) -> Answer:
         content["Headers"] = [{"Name": k, "Value": value} for k, value in email.headers.items()]
     try:
         aws.client("sesv2").send_email(
-            FromEmailAddress=_from_header(config.email_sender or ""),
+            # SES wants a display name quoted if it has a comma, and encoded if it is not ASCII.
+            FromEmailAddress=formataddr(split_sender(config.email_sender or "")),
             Destination={"ToAddresses": [email.to]},
             Content={"Simple": content},
             ConfigurationSetName=config.email_configuration_set,
@@ -91,10 +92,10 @@ def _fetch_quota() -> Quota:
     )
 
 
-def _from_header(sender: str) -> str:
-    """SES wants a display name quoted if it has a comma, and encoded if it is not ASCII."""
+def split_sender(sender: str) -> tuple[str, str]:
+    """The display name and the address. Unlike `parseaddr`, it takes a name with a bare comma."""
     name, _, address = sender.rpartition("<")
-    return formataddr((name.strip(' "'), address.strip(" >")))
+    return name.strip(' "'), address.strip(" >")
 
 
 def _utf8(text: str) -> dict[str, str]:
