@@ -255,3 +255,10 @@ def test_what_cannot_be_a_token_is_refused_without_being_repeated(typed, cause):
     with pytest.raises(CommandError, match=cause) as refused:
         token_input.clean(typed)
     assert "secret" not in str(refused.value)
+
+
+@slow
+def test_a_netrc_login_does_not_replace_the_token(verify, ada, tmp_path, monkeypatch):
+    (netrc := tmp_path / "netrc").write_text("default login ops password secret\n")
+    monkeypatch.setenv("NETRC", str(netrc))
+    assert verify("--token", ada.token, "--json").json["passed"]
