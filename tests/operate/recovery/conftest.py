@@ -1,5 +1,8 @@
 import pytest
+from tests.operate import verifying
 from tests.operate.recovery.backups import Backups
+
+verify = verifying.verify
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import pytest
 from tests.operate.recovery.test_restore import SAMPLE
 from tests.support.callers import ok
 
+from pushkeep.keys.provisioning import create_keys
 from pushkeep_cli.local import template
 
 pytestmark = pytest.mark.slow
@@ -113,3 +114,35 @@ def test_wrong_secrets_are_refused(stack, pushkeep, old):
     }.items():
         assert cause in pushkeep("adopt-keys", old.table, *names, status=1).err
     assert secrets_of(stack) == own
+
+
+def test_a_closure_during_the_change_is_reported(pushkeep, before_call, old, ada):
+    before_call("PutSecretValue", lambda: ok(ada.delete("/account")), nth=3)
+    ran = pushkeep("adopt-keys", old.table, *RETAINED, status=1)
+    assert "2 item(s) were stored while they changed" in ran.out
+    assert "--closed" in ran.out
+
+
+def test_a_stack_that_has_only_the_hash_key_gets_the_rest(stack, pushkeep, old):
+    stack.put_secret("ApiKeys", old.secrets["ApiKeys"])
+    assert "adopt-keys" in pushkeep("restore", old.table, status=1).err
+    pushkeep("adopt-keys", old.table, *RETAINED)
+    assert secrets_of(stack) == old.secrets
+
+
+def test_a_damaged_secret_is_named(stack, pushkeep, old):
+    damaged = json.dumps(old.secrets["DeliveryKeys"] | {"seal_private_key": "AAAA"})
+    stack.client("secretsmanager").put_secret_value(SecretId=RETAINED[2], SecretString=damaged)
+    assert "DeliveryKeys" in pushkeep("adopt-keys", old.table, *RETAINED, status=1).err
+
+
+def test_keys_are_adopted_after_a_verify_and_outlast_an_update(
+    stack, pushkeep, verify, old, ada, sender
+):
+    verify()
+    assert "pushkeep verify" in pushkeep("adopt-keys", old.table, *RETAINED, status=1).err
+    pushkeep("adopt-keys", old.table, *RETAINED, "--forget-closures")
+    pushkeep("restore", old.table)
+    create_keys()
+    assert secrets_of(stack) == old.secrets
+    assert sender.deliver(ada)["status"] == "sent"

@@ -294,3 +294,67 @@ def test_routes_that_do_not_open_are_refused(stack, backups, pushkeep, ada):
     stack.put_secret("DeliveryKeys", json.loads(SAMPLE.read_bytes())["secrets"]["DeliveryKeys"])
     assert "sealed with another key" in pushkeep("restore", source, status=1).err
     assert stack.items() == []
+
+
+@slow
+def test_a_source_that_is_deleted_midway_is_named(stack, backups, pushkeep, before_call, ada):
+    ada.subscribe()
+    source = backups.retained()
+    delete = stack.client("dynamodb").delete_table
+    before_call("TransactWriteItems", lambda: delete(TableName=backups.names.pop()))
+    assert f"There is no table {source}" in pushkeep("restore", source, status=1).err
+
+
+@slow
+@pytest.mark.parametrize("position", ["cut short", "from yesterday"])
+def test_it_starts_over_if_its_position_is_of_no_use(
+    stack, backups, pushkeep, before_call, monkeypatch, tmp_path, ada, bob, position
+):
+    def stop():
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("pushkeep_cli.operate.recovery.tables.PAGE_SIZE", 1)
+    for person in (ada, bob):
+        person.prefer(lang="it")
+    before = by_key(stack)
+    source = backups.point_in_time()
+    backups.lose()
+    before_call("TransactWriteItems", stop, nth=2)
+    pushkeep("restore", source, status=130)
+    (file,) = tmp_path.rglob("restore-*")
+    assert ada.subject not in file.read_text()
+    if position == "cut short":
+        file.write_text("")
+    else:
+        stack.skip(days=1)
+    backups.lose()
+    assert not pushkeep("restore", source, "--json").json["resumed"]
+    assert by_key(stack).keys() == before.keys()
+    assert not file.exists()
+
+
+@slow
+@pytest.mark.parametrize("damage", [{"S": "many"}, {"N": "1.5"}])
+def test_a_listed_account_that_is_damaged_is_named(
+    stack, backups, pushkeep, tmp_path, ada, bob, damage
+):
+    for person in (ada, bob):
+        person.prefer(lang="it")
+    items = [
+        encode(item) | ({"aliases": damage} if item.get("user_id") == ada.subject else {})
+        for item in stack.items()
+    ]
+    (tmp_path / "closed").write_text(ada.subject)
+    ran = pushkeep("restore", backups.retained(items), "--closed", tmp_path / "closed", status=1)
+    assert f"line 1: p#{ref_for(ada.subject)} is damaged" in ran.err
+    assert stack.items() == []
+
+
+@slow
+def test_people_who_have_only_an_inbox_come_back_twice(stack, backups, pushkeep, ada, sender):
+    sent = sender.deliver("ada")
+    for _ in range(2):
+        source = backups.point_in_time()
+        backups.lose()
+        assert total(pushkeep("restore", source, "--json"), "copied") == 1
+        assert [each["id"] for each in ada.inbox()] == [sent["id"]]

@@ -85,7 +85,10 @@ def _user_id(kind: Kind | None, item: Item) -> str | None:
 
 
 def _routes_open(source: Table) -> bool:
-    opener = delivery_keys().opener
+    try:
+        opener = delivery_keys().opener
+    except ValueError:
+        raise CommandError("the DeliveryKeys secret: seal_private_key: is not a key") from None
     failures = 0
     with closing(tables.scan(source)) as items:
         for item in (each for each in items if kind_of(each) is Kind.BROWSER):

@@ -15,10 +15,10 @@ from pydantic import BaseModel, ValidationError
 from pushkeep import aws, clock, runtime
 from pushkeep.keys.api import ApiKeys, api_keys
 from pushkeep.keys.click import ClickKeys
-from pushkeep.keys.delivery import DeliveryKeys, check_key_pairs
+from pushkeep.keys.delivery import DeliveryKeys, check_key_pairs, delivery_keys
 from pushkeep.participants import store as participants
 from pushkeep.settings import settings
-from pushkeep.table.items import Item, is_current, ref_of
+from pushkeep.table.items import Item, Key, is_current, key_of, ref_of
 from pushkeep_cli.errors import CommandError
 from pushkeep_cli.operate.recovery import checks, tables
 from pushkeep_cli.operate.recovery.copying import was_restored
@@ -73,7 +73,8 @@ class Adopted(Report):
             yield (
                 f"The stack has the keys, but {self.written_meanwhile} item(s) were stored while "
                 "they changed. Any under the old keys can be neither found nor erased. Stop the "
-                "traffic, and delete the items from the stack's table before you restore."
+                "traffic, delete the items from the stack's table, and list any account that "
+                "closed meanwhile for `restore --closed`."
             )
         else:
             has = "now has" if self.changed else "already has"
@@ -100,11 +101,10 @@ def adopt(table_name: str, names: list[str], *, forget_closures: bool, dry_run: 
     with _as_the_stacks_keys(public, private):
         checks.check_keys(source, "these secrets'", "Check that they are from its stack.")
         check_key_pairs()
-        hash_key = api_keys().hash_key
+        wanted = _unrotated_keys()
     # On a repeat nothing is written, which also keeps a key that has been rotated in since.
-    report = Adopted(source=source.name, dry_run=dry_run, changed=hash_key != api_keys().hash_key)
-    if report.changed:
-        _check_stack_is_empty(forget_closures)
+    report = Adopted(source=source.name, dry_run=dry_run, changed=wanted != _unrotated_keys())
+    markers = _markers_of_empty_stack(forget_closures) if report.changed else set()
     if dry_run:
         return report
     if report.changed:
@@ -120,9 +120,14 @@ def adopt(table_name: str, names: list[str], *, forget_closures: bool, dry_run: 
     if report.changed or seconds > 0:
         say(f"Waiting {seconds} s for the functions to drop their old keys.", sys.stderr)
         sleep(seconds)
-        stored = (item for item in _own_data() if not (_is_marker(item) or was_restored(item)))
-        report.written_meanwhile = sum(1 for _ in stored)
+        new = (each for each in _own_data() if not (key_of(each) in markers or was_restored(each)))
+        # A repeat cannot tell a new marker from one that was there before.
+        report.written_meanwhile = sum(report.changed or not _is_marker(each) for each in new)
     return report
+
+
+def _unrotated_keys() -> tuple[str, str]:
+    return api_keys().hash_key, delivery_keys().seal_private_key
 
 
 def _in_order(names: list[str]) -> list[_Secret]:
@@ -165,8 +170,8 @@ def _as_the_stacks_keys(public: _Secret, private: _Secret) -> Iterator[None]:
         runtime.cold_start()
 
 
-def _check_stack_is_empty(forget_closures: bool) -> None:
-    markers = 0
+def _markers_of_empty_stack(forget_closures: bool) -> set[Key]:
+    markers = set()
     with closing(_own_data()) as items:
         for item in items:
             if not _is_marker(item):
@@ -174,12 +179,13 @@ def _check_stack_is_empty(forget_closures: bool) -> None:
                     "The stack already holds data under its own keys, which other keys could "
                     "neither find nor erase. Deploy a new stack, and keep traffic away from it."
                 )
-            markers += 1
+            markers.add(key_of(item))
     if markers and not forget_closures:
         raise CommandError(
-            f"The stack would forget {markers} closed name(s); `pushkeep verify` leaves such "
+            f"The stack would forget {len(markers)} closed name(s); `pushkeep verify` leaves such "
             "ones. Give --forget-closures, and list any real account for `restore --closed`."
         )
+    return markers
 
 
 def _own_data() -> Generator[Item]:

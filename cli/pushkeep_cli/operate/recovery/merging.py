@@ -69,6 +69,19 @@ def merged(old: Participant, current: Participant) -> Participant:
     return new
 
 
+def after_sends(new: Participant) -> Participant:
+    """For a name that the stack took sends for while it lacked the item: they go to its holder."""
+    if new.closure:
+        unfinished = new.closure.model_copy(update={"erased_at": None, "inboxes": [new.ref]})
+        return Participant(ref=new.ref, is_subject=new.is_subject, closure=unfinished)
+    return new.model_copy(update={"claimed_by": new.linked_to, "preferences": None})
+
+
+def would_misplace_sends(new: Participant) -> bool:
+    """Whether sends under this name would outlast a closure, or reach an earlier holder."""
+    return new.closure is not None or new.linked_to not in (None, new.claimed_by)
+
+
 def apply_endings(browsers: Iterable[Browser], newest_first: Iterable[JournalEntry]) -> None:
     """The stack forgets an ended browser long before its journal does."""
     latest: dict[str, JournalEntry] = {}

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from pushkeep import clock
+from pushkeep.account.store import held_under
 from pushkeep.delivery.record import expired
 from pushkeep.jobs import due
+from pushkeep.jobs.models import Job, Task
 from pushkeep.notifications import placeholders
 from pushkeep.notifications import store as notifications
 from pushkeep.participants import store as participants
@@ -14,14 +16,14 @@ from pushkeep.subscriptions import journal
 from pushkeep.subscriptions import store as subscriptions
 from pushkeep.subscriptions.models import Browser
 from pushkeep.subscriptions.store import State
-from pushkeep.table import writes
+from pushkeep.table import reads, writes
 from pushkeep.table.items import Item, Key, key_of
 from pushkeep_cli.operate.recovery import broadcasts, merging
 from pushkeep_cli.operate.recovery.closures import Closures
 from pushkeep_cli.operate.recovery.copying import PER_TRANSACTION, Outcome, Outcomes, Restore
 from pushkeep_cli.operate.recovery.kinds import Kind, kind_of
 
-_JOURNAL_PAGE = 200
+_PAGE = 200
 
 
 def restore_items(restore: Restore, ref: str, items: Sequence[Item]) -> Outcomes:
@@ -33,9 +35,10 @@ def restore_items(restore: Restore, ref: str, items: Sequence[Item]) -> Outcomes
         _restore_state(restore, holder)
     outcomes = _restore_state(restore, ref)
 
-    if closures.cover_items_of(ref):
+    new = _merged(restore, closures, ref)  # as it now stands, or would but for a dry run
+    if closures.cover_items_of(ref) or (new.closure and not new.claimed_by):
         return dict.fromkeys(map(key_of, items), Outcome.CLOSED)
-    if merging.has_changed_hands(old, closures.current(ref)):
+    if merging.has_changed_hands(old, new):
         return outcomes
     copies = [copy for item in items if (copy := _copy_of(restore, item))]
     return outcomes | restore.copy(copies, closures.guards())
@@ -56,6 +59,9 @@ def _copy_of(restore: Restore, item: Item) -> Item | None:
             notification = notifications.from_item(item)
             if due.has_started(item, clock.now()):
                 return {**item, **notifications.progress(expired(notification)), **due.DONE}
+            if notification.broadcast and not all(e.is_final for e in notification.deliveries):
+                # First, since only the broadcast knows that it was cancelled.
+                broadcasts.restore_broadcast(restore, notification.broadcast)
             return item
         case kind:
             raise NotImplementedError(f"no rule for {kind}")
@@ -78,11 +84,11 @@ def _add_to_state(restore: Restore, ref: str) -> tuple[list[Key], bool]:
     if old.revision is None:
         return [], True
     # The aliases go with their subject, so that a closure by any of the names finds them all.
-    names = {name: _merged(closures, name) for name in (ref, *old.aliases)}
+    names = {name: _merged(restore, closures, name) for name in (ref, *old.aliases)}
     # Read after the participant, whose revision then guards these browsers too.
     state = subscriptions.load(ref)
     is_hidden = names[ref].items_are_erased or closures.cover_items_of(ref)
-    is_theirs = not is_hidden and not merging.has_changed_hands(old, closures.current(ref))
+    is_theirs = not is_hidden and not merging.has_changed_hands(old, names[ref])
     missing = _missing_browsers(restore, state) if is_theirs else []
     batch = missing if restore.dry_run else missing[:PER_TRANSACTION]
 
@@ -93,16 +99,35 @@ def _add_to_state(restore: Restore, ref: str) -> tuple[list[Key], bool]:
         changed[ref].communities = subscriptions.communities_of(browsers)
     items = [subscriptions.item_of(ref, each, state.lifecycle.policy) for each in batch]
     if changed:
-        saves = [participants.restore(each, restore.stamp) for each in changed.values()]
+        saves = [
+            participants.restore(each, restore.stamp | _work(each)) for each in changed.values()
+        ]
         restore.apply(items, [*saves, *closures.guards(but=changed)])
     return [*map(participants.key, changed), *map(key_of, items)], len(batch) == len(missing)
 
 
-def _merged(closures: Closures, ref: str) -> Participant:
+def _merged(restore: Restore, closures: Closures, ref: str) -> Participant:
     old = closures.old(ref)
     of_holder = closures.of(old.linked_to or ref)
     left = merging.after_closures(old, of_holder, closures.of(old.claimed_by), clock.now())
-    return merging.merged(left, closures.current(ref))
+    new = merging.merged(left, closures.current(ref))
+    if new.revision is None and merging.would_misplace_sends(new) and _has_new_sends(restore, ref):
+        return merging.after_sends(new)
+    return new
+
+
+def _has_new_sends(restore: Restore, ref: str) -> bool:
+    """Whether the stack holds only what senders stored, and none of it is in the source."""
+    items = [each.item for each in held_under(ref, _PAGE)]
+    kinds = set(map(kind_of, items))
+    if not kinds or kinds - {Kind.NOTIFICATION, Kind.PLACEHOLDER}:
+        return False
+    return not reads.get_many(list(map(key_of, items)), restore.source)
+
+
+def _work(participant: Participant) -> Item:
+    is_to_erase = participant.closure and not participant.closure.erased
+    return due.at_once(Job(task=Task.ERASE, id=participant.ref)) if is_to_erase else {}
 
 
 def _missing_browsers(restore: Restore, state: State) -> list[Browser]:
@@ -112,7 +137,7 @@ def _missing_browsers(restore: Restore, state: State) -> list[Browser]:
     for id in state.stored_browsers:
         lifecycle.browsers.pop(id, None)
     if lifecycle.browsers:
-        entries = journal.newest_first(ref, None, _JOURNAL_PAGE)
+        entries = journal.newest_first(ref, None, _PAGE)
         merging.apply_endings(lifecycle.browsers.values(), (entry for _, entry in entries))
         lifecycle.settle()
     return merging.within_limits(lifecycle.browsers.values(), state.lifecycle.browsers.values())

@@ -4,12 +4,15 @@ import hashlib
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import typer
-from pydantic import BaseModel, Field
+from botocore.exceptions import ClientError
+from pydantic import BaseModel, Field, ValidationError
 
 from pushkeep import clock
 from pushkeep.participants import store as participants
@@ -19,12 +22,14 @@ from pushkeep.table.items import Item, key_of, partition
 from pushkeep_cli.errors import CommandError
 from pushkeep_cli.operate.recovery import checks, closed_list, rules, tables
 from pushkeep_cli.operate.recovery.copying import Outcome, Outcomes, Restore
-from pushkeep_cli.operate.recovery.kinds import kind_of
+from pushkeep_cli.operate.recovery.kinds import Kind, kind_of
 from pushkeep_cli.operate.recovery.tables import Table, patiently
 from pushkeep_cli.operate.report import Report, progress_bar, say, table
 
 MAX_LISTED = 1000
-_PASSES = 2
+_PASSES = 3
+# The stack may have lost more since, on the pages that are done.
+_POSITION_LASTS = timedelta(days=1)
 
 
 class Restored(Report):
@@ -61,6 +66,7 @@ class Restored(Report):
 class _Position(BaseModel):
     report: Restored
     started_at: int
+    saved_at: datetime = clock.EPOCH
     passes_done: int = 0
     after: Item | None = None
     scanned: int = 0
@@ -83,8 +89,8 @@ def restore(name: str, closed: Path | None, *, dry_run: bool) -> Restored:
     listed = frozenset(each.ref for each in accounts)
 
     file = None if dry_run else _position_file(source, own, listed)
-    if file and file.exists():
-        position = _Position.model_validate_json(file.read_bytes())
+    position = _load(file) if file else None
+    if position:
         position.report.resumed = True
         say("Going on from where the last run stopped.", sys.stderr)
     else:
@@ -94,12 +100,14 @@ def restore(name: str, closed: Path | None, *, dry_run: bool) -> Restored:
     position.report.listed_but_not_found = sum(not each.is_found for each in accounts)
     try:
         _copy(Restore(source.name, listed, position.started_at, dry_run), source, position, file)
-    except BaseException:
+    except BaseException as error:
+        if isinstance(error, ClientError):
+            tables.source(name)  # Says so if the table has been deleted.
         if file:
             say("The restore is not finished. The same command goes on from here.", sys.stderr)
         raise
     if file:
-        file.unlink()
+        file.unlink(missing_ok=True)
     return position.report
 
 
@@ -121,9 +129,11 @@ def _copy(restore: Restore, source: Table, position: _Position, file: Path | Non
 
 
 def _pass_of(item: Item) -> int:
-    """People go first, so that a broadcast that falls due meanwhile misses none of them."""
+    """The stack sends meanwhile: blocks come before addresses, and people before broadcasts."""
     kind = kind_of(item)
-    return 0 if kind and kind.is_personal else 1
+    if kind is Kind.MAILBOX:
+        return 0
+    return 1 if kind and kind.is_personal else 2
 
 
 def _count(report: Restored, items: list[Item], outcomes: Outcomes) -> None:
@@ -140,9 +150,15 @@ def _count(report: Restored, items: list[Item], outcomes: Outcomes) -> None:
 def _look_up(source: Table, entry: tuple[str, int]) -> _Listed:
     user_id, line = entry
     ref = participants.ref_for(user_id)
-    if _holds(source, ref):
-        named = patiently(partial(participants.get, ref, source.name))
-        return _Listed(named.linked_to or ref, is_found=True)
+    try:
+        if _holds(source, ref):
+            named = patiently(partial(participants.get, ref, source.name))
+            return _Listed(named.linked_to or ref, is_found=True)
+    except participants.DAMAGE:
+        raise CommandError(
+            f"--closed, line {line}: {partition(ref)} is damaged in {source.name}, so it is not "
+            "known whose name this is. Delete that item there, and list all the account's names."
+        ) from None
     if user_id != user_id.lower() and _holds(source, participants.ref_for(user_id.lower())):
         raise CommandError(f"--closed, line {line}: {source.name} has this id in lower case.")
     say(f"--closed, line {line}: nothing is stored under {user_id}", sys.stderr)
@@ -161,9 +177,19 @@ def _position_file(source: Table, own: Table, listed: frozenset[str]) -> Path:
     return Path(typer.get_app_dir("pushkeep"), f"restore-{name}.json")
 
 
+def _load(file: Path) -> _Position | None:
+    """None if there is no recent, whole one. Starting over costs only time."""
+    with suppress(OSError, ValidationError):
+        position = _Position.model_validate_json(file.read_bytes())
+        if clock.now() < position.saved_at + _POSITION_LASTS:
+            return position
+    return None
+
+
 def _save(position: _Position, file: Path | None) -> None:
     if file is None:
         return
+    position.saved_at = clock.now()
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         draft = file.with_suffix(".draft")
