@@ -13,6 +13,11 @@ TEXT = {"title": "Hello", "body": "A test"}
 
 def run(stack):
     _first_deploy(stack)
+    walk(stack)
+
+
+def walk(stack):
+    """Also runs on MiniStack, so it may use only what second_opinion/deployment.py has."""
     ada, admin = stack.participant(alias="ada"), stack.admin()
     ok(stack.anonymous.get("/health"))
     to_her_alias = admin.send("ada", key="first")

@@ -1,0 +1,129 @@
+"""The stack on MiniStack, with the methods of the `stack` fixture that the shared stories use."""
+
+import json
+import uuid
+from datetime import UTC, datetime
+
+from tests.browser.waiting import eventually
+from tests.support.callers import Caller, Participant, Sender
+
+from pushkeep_cli.local import template
+from pushkeep_cli.local.clock import Clock
+from pushkeep_cli.local.functions import FunctionError
+from pushkeep_cli.local.gateway import Gateway
+from pushkeep_cli.local.network import LOOPBACK, Server, listen
+from pushkeep_cli.local.push.device import Device
+from pushkeep_cli.local.push.service import PushService
+from pushkeep_cli.local.resources import QUEUE
+from pushkeep_cli.local.timeline import scheduled_event
+
+_QUEUES = list(template.resources(QUEUE))
+_MESSAGE_COUNTS = [f"ApproximateNumberOfMessages{each}" for each in ("", "NotVisible", "Delayed")]
+
+
+class Deployment:
+    def __init__(self, ministack, issuer, functions):
+        self.client = ministack.client
+        self.issuer = issuer
+        self.functions = functions
+        self._ministack = ministack
+        created = self.client("cloudformation").describe_stack_resources(StackName="pushkeep")
+        self.resources = {each["LogicalResourceId"]: each for each in created["StackResources"]}
+        # A sweep in the middle of a send would queue it again, and `drain` would wait a minute.
+        self.client("events").disable_rule(Name=self.physical_id("SweepEachMinute"))
+        self.push_service = PushService()
+        # MiniStack creates the HTTP API without its routes, which SAM gives as an OpenAPI body.
+        self.app = Gateway(self, Clock(), []).app
+        self._server = Server(listen(LOOPBACK, 0), self.app)
+        self.url = self._server.url
+        self.anonymous = Caller(self)
+
+    def close(self):
+        self._server.close()
+        self.push_service.close()
+
+    def physical_id(self, logical_id):
+        return self.resources[logical_id]["PhysicalResourceId"]
+
+    # --- Callers and devices ---
+
+    def token(self, claims):
+        if "scope" in claims:
+            return self.issuer.backend_token(claims["sub"], claims["scope"])
+        return self.issuer.sign_in(claims["sub"])["access_token"]
+
+    def participant(self, alias=None):
+        return Participant(self, f"user|{alias}" if alias else str(uuid.uuid4()), alias, {})
+
+    def sender(self):
+        return Sender(self, self.issuer.backend_token("backend", "notifications.send"))
+
+    def admin(self):
+        return Sender(self, self.issuer.backend_token("backend", "notifications.admin"))
+
+    def device(self, vendor="mozilla", origin=None):
+        secret = self.client("secretsmanager").get_secret_value(
+            SecretId=self.physical_id("ApiKeys")
+        )
+        (vapid_key,) = json.loads(secret["SecretString"])["vapid_public_keys"].values()
+        return Device(origin or self.push_service.origin, vapid_key, vendor)
+
+    # --- Time is real, and MiniStack works off the queues by itself ---
+
+    @property
+    def now(self):
+        return datetime.now(UTC)
+
+    def invoke(self, function, event):
+        answer = self.client("lambda").invoke(
+            FunctionName=self.physical_id(function), Payload=json.dumps(event)
+        )
+        payload = answer["Payload"].read()
+        if "FunctionError" in answer:
+            raise FunctionError(payload)
+        return json.loads(payload)
+
+    def sweep(self):
+        self.invoke("Sweep", scheduled_event(self.now.timestamp()))
+
+    def drain(self):
+        """Returns once no queue has a message, delayed ones included."""
+        eventually(self._is_idle)
+
+    def advance(self, _seconds):
+        """The retries that the stories wait for are delayed messages."""
+        self.drain()
+        self.sweep()
+        self.drain()
+
+    def _is_idle(self):
+        invocations = self.functions.invoked.total()
+        # Twice, since a worker can move its work to a queue that has already been counted.
+        messages = [self._count(queue) for queue in 2 * _QUEUES]
+        problems = self.functions.take_problems()
+        assert not problems, "\n".join(problems)
+        return not any(messages) and self.functions.invoked.total() == invocations
+
+    def _count(self, queue):
+        answer = self.client("sqs").get_queue_attributes(
+            QueueUrl=self.physical_id(queue), AttributeNames=_MESSAGE_COUNTS
+        )
+        return sum(int(answer["Attributes"][name]) for name in _MESSAGE_COUNTS)
+
+    # --- What the stack holds ---
+
+    @property
+    def mail(self):
+        return self._ministack.mail()
+
+    def reset(self):
+        dynamodb = self.client("dynamodb")
+        table = self.physical_id("Table")
+        scan = dynamodb.get_paginator("scan").paginate(
+            TableName=table, ProjectionExpression="pk, sk"
+        )
+        for key in scan.build_full_result()["Items"]:
+            dynamodb.delete_item(TableName=table, Key=key)
+        for queue in _QUEUES:
+            self.client("sqs").purge_queue(QueueUrl=self.physical_id(queue))
+        self.push_service.reset()

@@ -1,0 +1,114 @@
+"""A team's build on MiniStack, run by awslambdaric and called with oidc-provider's tokens.
+
+`make test-second-opinion` installs those three. The tests share one deployment.
+"""
+
+import zipfile
+from contextlib import ExitStack, closing
+from datetime import timedelta
+
+import pytest
+from tests.broadcasts.crowd import broadcast, crowd, progress, pushes
+from tests.reliability import smoke
+from tests.second_opinion import issuer, ministack, team_folder
+from tests.second_opinion.deployment import Deployment
+from tests.second_opinion.lambda_service import LambdaService
+from tests.support.callers import Caller, refusal
+
+from pushkeep_cli.local import demo, template
+
+MAX_UNZIPPED_BYTES = 250 * 1024 * 1024
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("team")
+
+
+@pytest.fixture(scope="module")
+def deployment(folder, tmp_path_factory):
+    new_folder = tmp_path_factory.mktemp
+    with ExitStack() as running:
+        login = running.enter_context(issuer.running(new_folder("issuer")))
+        aws = running.enter_context(ministack.running(new_folder("ministack")))
+        aws.client("sesv2").create_email_identity(EmailIdentity=team_folder.SENDER)
+        functions = LambdaService(aws, new_folder("lambda"), {"SSL_CERT_FILE": login.certificate})
+        running.callback(functions.close)
+        team_folder.build(folder, aws, login.url)
+        team_folder.deploy(folder, aws, functions.url)
+        yield running.enter_context(closing(Deployment(aws, login, functions)))
+
+
+@pytest.fixture
+def stack(deployment):
+    deployment.reset()
+    yield deployment
+    deployment.drain()
+    assert deployment.push_service.complaints == []
+
+
+def test_the_demo_story(stack, capsys):
+    demo.tell(stack)
+
+    assert "Every step gave the right result" in capsys.readouterr().out
+
+
+def test_every_function_does_its_work(stack):
+    smoke.walk(stack)
+
+    assert set(stack.functions.invoked) == set(template.functions())
+    assert f"https://{team_folder.DOMAIN}/email/unsubscribe" in stack.mail[-1]["text"]
+
+
+def test_a_broadcast_reaches_each_device_once(stack):
+    gone, busy, *others = people = crowd(stack, 40)
+    gone.device.forget()
+    busy.device.answer(503)
+
+    sent = broadcast(stack)
+    stack.drain()
+
+    counts = {"recipients": 40, "sent": 38, "failed": 1, "deferred": 1}  # after the first attempt
+    assert progress(stack, sent) == ("done", counts)
+    assert pushes(people) == [0] + [1] * 39
+    assert {each.device.pushes[0].json["title"] for each in [busy, *others]} == {"Sale"}
+    assert [entry["title"] for entry in gone.inbox()] == ["Sale"]
+
+
+def test_the_sweep_delivers_a_send_whose_message_was_lost(stack):
+    ada, sender = stack.participant(), stack.sender()
+    device = ada.subscribe()
+    sender.deliver(ada, title="First")  # so that no cold start uses up the six seconds
+    sender.send(ada, title="Lost", send_at=(stack.now + timedelta(seconds=6)).isoformat())
+    stack.client("sqs").purge_queue(QueueUrl=stack.physical_id("DeliveryQueue"))
+    stack.drain()
+    assert len(device.pushes) == 1
+
+    stack.sweep()
+    stack.drain()
+
+    assert [push.json["title"] for push in device.pushes] == ["First", "Lost"]
+
+
+def test_the_issuers_other_tokens_are_refused(stack):
+    def get(path, token):
+        return refusal(Caller(stack, token).get(path))
+
+    ada = stack.issuer.sign_in("ada", "notifications.admin")
+    for_another_api = stack.issuer.backend_token(
+        "ops", "notifications.admin", "https://pay.example"
+    )
+
+    assert get("/preferences/me", ada["access_token"]) == (200, None)
+    assert get("/preferences/me", ada["id_token"]) == (401, "unauthorized")
+    assert get("/admin/participants/ada", ada["access_token"]) == (403, "client_not_allowed")
+    assert get("/admin/participants/ada", stack.sender().token) == (403, "missing_scope")
+    assert get("/admin/participants/ada", for_another_api) == (401, "unauthorized")
+
+
+def test_a_function_and_its_layer_fit_lambdas_limit(deployment, folder):
+    sizes = []
+    for name in ("functions.zip", "layer.zip"):
+        with zipfile.ZipFile(folder / "build" / name) as archive:
+            sizes += [entry.file_size for entry in archive.infolist()]
+    assert sum(sizes) < MAX_UNZIPPED_BYTES
