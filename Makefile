@@ -18,10 +18,10 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 # Otherwise a .venv left half made, as without Debian's python3-venv, would count as done.
 .DELETE_ON_ERROR:
 .PHONY: help dev demo test test-slow test-lifecycle lint format openapi validate build lock
-.PHONY: test-adoption test-artifact test-pacing build-SharedLayer
+.PHONY: test-adoption test-pacing build-SharedLayer
 
 help:  ## List the targets
-	@awk -F ':.*## ' '/^[a-zA-Z-]+:.*## / {printf "  %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-zA-Z-]+:.*## / {printf "  %-20s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 dev: $(LOCAL_READY)  ## Run the local stack; pass options as ARGS="--port 3001"
 	@exec $(BIN)/pushkeep dev $(ARGS)
@@ -34,12 +34,6 @@ test: $(VENV_READY)  ## Run the tests, except the slow and the browser ones
 
 test-slow: $(VENV_READY)  ## Run the tests marked slow
 	$(BIN)/pytest -q -n 2 -m slow $(APART) $(ARGS)
-
-# Into a folder of its own, so that `sam deploy` never picks up this architecture's layer.
-test-artifact: $(VENV_READY) $(SAM)  ## Build for this machine (Linux), and run each built function
-	LAYER_ARCH=$$(uname -m) $(SAM) build --build-dir .aws-sam/native > /dev/null
-	PUSHKEEP_BUILD=.aws-sam/native PUSHKEEP_PYTHON="$$($(UV) python find --system 3.13)" \
-		$(BIN)/pytest -q tests/reliability/test_artifact.py $(ARGS)
 
 test-lifecycle: $(VENV_READY)  ## Run the lifecycle's state machine for longer; SEED=n varies it
 	LIFECYCLE_EXAMPLES=80 LIFECYCLE_STEPS=40 LIFECYCLE_SEED=$(or $(SEED),2) \
@@ -132,3 +126,4 @@ build-SharedLayer: $(UV)
 
 -include web/web.mk
 -include benchmarks/bench.mk
+-include tests/second_opinion/second_opinion.mk

@@ -16,7 +16,6 @@ import pytest
 from benchmarks.services import self_signed
 from tests.broadcasts.crowd import broadcast, crowd, progress
 from tests.mail.mailbox import logged, reader
-from tests.reliability.test_artifact import RUNTIME
 from tests.support.callers import ok
 
 from pushkeep.channels.webpush.transport import CONNECTIONS_PER_HOST
@@ -26,6 +25,7 @@ from pushkeep_cli.local.push.device import Hang
 from pushkeep_cli.local.push.vendors import Answer
 
 SUBSCRIBE = "/webpush/subscribe"
+RUNTIME = Path(__file__).with_name("invoke_once.py")
 
 
 class Accepting(BaseHTTPRequestHandler):

@@ -2,9 +2,6 @@ from collections import Counter, defaultdict
 
 import pytest
 
-# It needs a build, so it runs only when named, as `make test-artifact` does.
-collect_ignore = ["test_artifact.py"]
-
 
 @pytest.fixture
 def tally(record_property):

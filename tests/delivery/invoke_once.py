@@ -1,4 +1,4 @@
-"""Plays Lambda's runtime for one invocation, in a Python that has only its standard library.
+"""Runs one invocation in a process of its own, on the test's clock.
 
 The request comes on standard input. The result goes to a file, since standard output is the log.
 """
