@@ -102,6 +102,6 @@ def _batch_size(queue: str) -> int:
     (size,) = (
         trigger.properties["BatchSize"]
         for trigger in template.triggers("SQS")
-        if trigger.properties["Queue"] == {"Fn::GetAtt": f"{queue}.Arn"}
+        if trigger.properties["Queue"] == {"Fn::GetAtt": [queue, "Arn"]}
     )
     return int(size)

@@ -85,7 +85,7 @@ def test_each_alarm_reaches_the_topic_and_has_a_runbook_entry():
 
 def test_the_age_of_every_work_queue_is_watched():
     watched = {
-        each["Value"]["Fn::GetAtt"].removesuffix(".QueueName")
+        each["Value"]["Fn::GetAtt"][0]
         for alarm in ALARMS.values()
         if alarm["MetricName"] == "ApproximateAgeOfOldestMessage"
         for each in alarm["Dimensions"]

@@ -24,7 +24,7 @@ class Poller:
     """One queue and its worker."""
 
     def __init__(self, trigger: template.Trigger, aws: LocalAws, functions: Functions) -> None:
-        self.queue_id: str = trigger.properties["Queue"]["Fn::GetAtt"].removesuffix(".Arn")
+        self.queue_id: str = trigger.properties["Queue"]["Fn::GetAtt"][0]
         self.function = trigger.function
         self._properties = trigger.properties
         self._aws = aws

@@ -46,7 +46,7 @@ def create_custom_resources(functions: Functions) -> None:
     server = Server(listen(LOOPBACK, 0), Request.application(take_report))
     try:
         for name, resource in template.resources("Custom::").items():
-            function = resource["Properties"]["ServiceToken"]["Fn::GetAtt"].removesuffix(".Arn")
+            function = resource["Properties"]["ServiceToken"]["Fn::GetAtt"][0]
             functions.invoke(function, _create_event(name, resource["Type"], server.url))
             if (report := reports.pop())["Status"] != "SUCCESS":
                 raise CommandError(report["Reason"])

@@ -36,6 +36,8 @@ def _long_form(loader: _Loader, tag: str, node: yaml.Node) -> Json:
         value = loader.construct_sequence(node, deep=True)
     elif isinstance(node, yaml.MappingNode):
         value = loader.construct_mapping(node, deep=True)
+    elif tag == "GetAtt":
+        value = value.split(".", 1)
     return {tag if tag in ("Ref", "Condition") else f"Fn::{tag}": value}
 
 
@@ -100,7 +102,7 @@ class Resolver:
 
     def __call__(self, node: Any) -> Any:
         match node:
-            case {"Ref": name} | {"Fn::GetAtt": str(name)}:
+            case {"Ref": name}:
                 return self._values[name]
             case {"Fn::GetAtt": [name, attribute]}:
                 return self._values[f"{name}.{attribute}"]
