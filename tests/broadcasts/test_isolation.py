@@ -9,6 +9,8 @@ from pushkeep_cli.local import template
 from pushkeep_cli.local.push.device import Hang
 from pushkeep_cli.local.push.vendors import Answer
 
+pytestmark = pytest.mark.slow
+
 
 def next_page(stack):
     assert stack.handle(stack.receive("BulkQueue", 1)) == []

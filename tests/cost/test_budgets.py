@@ -11,6 +11,8 @@ from benchmarks.traffic import Backend, Person
 from pushkeep.broadcasts.models import PAGE_SIZE
 from pushkeep.runtime import MAX_THREADS
 
+pytestmark = pytest.mark.slow
+
 CALLS_PER_PAGE = 4
 
 

@@ -21,6 +21,8 @@ from pushkeep_cli.local import demo, template
 from pushkeep_cli.local.push.device import Device, Hang
 from pushkeep_cli.local.push.service import PushService
 
+pytestmark = pytest.mark.slow
+
 
 @contextmanager
 def pushkeep(folder, *arguments, **environment):
@@ -58,7 +60,6 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
-@pytest.mark.slow
 def test_demo_passes_from_any_folder(tmp_path):
     with pushkeep(tmp_path, "demo") as process:
         output, errors = process.communicate(timeout=120)
@@ -104,7 +105,6 @@ def test_dev_takes_settings_ignores_the_aws_account_and_does_what_it_suggests(tm
     )
 
 
-@pytest.mark.slow
 def test_dev_passes_a_stuck_broadcast_and_stops_in_the_middle_of_it(tmp_path):
     service = PushService()
     with pushkeep(tmp_path, "dev", "--port", "0") as process:
@@ -148,7 +148,6 @@ def test_a_bad_catalogue_is_one_line(tmp_path):
     assert re.search("mine.yaml.*orders.*label", line)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [

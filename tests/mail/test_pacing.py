@@ -17,6 +17,8 @@ from tests.support.callers import ok
 from pushkeep.channels.email import pacing, ses
 from pushkeep.channels.email.ses import Quota
 
+pytestmark = pytest.mark.slow
+
 NOW = datetime(2030, 1, 15, 12, tzinfo=UTC)
 LARGE = int(os.environ.get("PACED_MAILS", 500))
 
@@ -41,7 +43,6 @@ def mail_entries(stack):
     return Counter((each["outcome"], each.get("reason"), each["attempts"]) for each in entries)
 
 
-@pytest.mark.slow
 def test_a_large_broadcast_arrives_once_at_the_accounts_rate(stack, sender, capsys):
     ids = readers(stack, LARGE)
     bystander = reader(stack)

@@ -7,6 +7,8 @@ from tests.support.callers import ok
 
 from pushkeep.keys import vapid
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def load(pushkeep, tmp_path):

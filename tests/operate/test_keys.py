@@ -11,6 +11,8 @@ from pushkeep.errors import ConfigurationError
 from pushkeep.keys import vapid
 from pushkeep.keys.api import api_keys
 
+pytestmark = pytest.mark.slow
+
 KEY = vapid.generate()
 RAW = KEY.private_numbers().private_value.to_bytes(32)
 DER = KEY.private_bytes(Encoding.DER, PrivateFormat.PKCS8, NoEncryption())

@@ -2,6 +2,8 @@ import pytest
 
 from pushkeep.jobs.models import Job, Task
 
+pytestmark = pytest.mark.slow
+
 QUEUES = ("DeliveryQueue", "BulkQueue", "BulkRetryQueue", "ChoreQueue")
 
 

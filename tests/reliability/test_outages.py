@@ -11,6 +11,8 @@ from tests.support.callers import ok, refusal
 from pushkeep.table import writes
 from pushkeep_cli.local.push.device import Drip, Hang
 
+pytestmark = pytest.mark.slow
+
 VISIBILITY_SECONDS = 721
 
 
@@ -221,7 +223,6 @@ def test_poison_messages_fail_alone_and_end_among_the_dead_letters(stack, ada, s
     assert sorted(stack.messages("DeadLetterQueue")) == sorted(poison)
 
 
-@pytest.mark.slow
 def test_a_notification_that_kills_every_worker_is_given_up(stack, ada, sender):
     phone = ada.subscribe()
     sent = sender.send(ada)

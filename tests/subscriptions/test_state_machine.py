@@ -7,6 +7,7 @@ Every endpoint and device token ever used stays in play, so most steps are late 
 import os
 import sys
 
+import pytest
 from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -268,6 +269,7 @@ class Account(RuleBasedStateMachine):
         self.tokens.append(Token(token, endpoint.life, expires or self.now + model.TOKEN_LIFETIME))
 
 
+@pytest.mark.slow
 def test_no_order_of_events_breaks_the_lifecycles_promises(stack):
     run_state_machine_as_test(
         seed(SEED)(lambda: Account(stack)),
