@@ -144,16 +144,20 @@ def test_local_needs_no_url_even_before_an_argument(stack, command, monkeypatch)
     assert "never opted in" in command("explain", "--local", "ada").out
 
 
-def run_alone(*arguments, **environment):
+def process_alone(*arguments, **environment):
     """In a process of its own, with a real SDK session and no moto."""
     inherited = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
-    done = subprocess.run(
+    return subprocess.run(
         [sys.executable, "-c", WITHOUT_THE_LOCAL_EXTRA, *arguments, "--json"],
         env=inherited | {"AWS_EC2_METADATA_DISABLED": "true"} | environment,
         capture_output=True,
         text=True,
         timeout=60,
     )
+
+
+def run_alone(*arguments, **environment):
+    done = process_alone(*arguments, **environment)
     assert (done.returncode, done.stderr) == (0, "")
     return json.loads(done.stdout)
 
@@ -179,3 +183,17 @@ def test_a_profile_and_a_region_choose_the_account(stack, deploy, tmp_path):
         AWS_ENDPOINT_URL=stack.aws.url,
     )
     assert [each["version"] for each in listed["versions"]] == ["v1"]
+
+
+@pytest.mark.slow
+def test_a_profile_from_aws_login_needs_no_further_package(stack, tmp_path):
+    (config := tmp_path / "config").write_text(
+        f"[profile ops]\nregion = {REGION}\nlogin_session = arn:aws:iam::123456789012:user/ops\n"
+    )
+    done = process_alone(
+        *["keys", "list", "--stack", "shop", "--profile", "ops"],
+        HOME=str(tmp_path),
+        AWS_CONFIG_FILE=str(config),
+        AWS_ENDPOINT_URL=stack.aws.url,
+    )
+    assert "reauthenticate with 'aws login'" in done.stderr
