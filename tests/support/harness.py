@@ -210,6 +210,7 @@ class Harness(Stack):
         self.aws.free_memory()
         self.push_service.reset()
         self.issuer.available, self.issuer.key_set_fetches = True, 0
+        self.issuer.drop_earlier_keys()
         self.clock.rewind()
         self.calls.heal()
         for record in (self.calls, self.logs, self.metrics, self.mail, self._settings):

@@ -42,6 +42,10 @@ class Issuer:
         self._published.append({**public, "kid": key_id, "alg": algorithm, "use": "sig"})
         self._signing[algorithm] = key_id, key
 
+    def drop_earlier_keys(self) -> None:
+        in_use = {key_id for key_id, _ in self._signing.values()}
+        self._published = [key for key in self._published if key["kid"] in in_use]
+
     def sign(self, claims: Mapping[str, Any], algorithm: Algorithm = "RS256") -> str:
         """A token with `claims` over defaults that verify. A claim set to None is left out."""
         defaults = {"iss": self.url, "aud": AUDIENCE, "exp": int(time.time()) + LIFETIME_SECONDS}
