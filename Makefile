@@ -33,7 +33,7 @@ test: $(VENV_READY)  ## Run the tests, except the slow and the browser ones
 	$(BIN)/pytest -q -n auto --maxprocesses 8 -m "not slow" $(APART) $(ARGS)
 
 test-slow: $(VENV_READY)  ## Run the tests marked slow
-	$(BIN)/pytest -q -n 2 -m slow $(APART) $(ARGS)
+	$(BIN)/pytest -q -n 2 --dist worksteal -m slow $(APART) $(ARGS)
 
 test-lifecycle: $(VENV_READY)  ## Run the lifecycle's state machine for longer; SEED=n varies it
 	LIFECYCLE_EXAMPLES=80 LIFECYCLE_STEPS=40 LIFECYCLE_SEED=$(or $(SEED),2) \
