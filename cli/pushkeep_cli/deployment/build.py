@@ -1,7 +1,6 @@
 """`pushkeep build`: checks the folder, then writes what `sam deploy` takes."""
 
 import json
-import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -20,14 +19,13 @@ from pushkeep_cli.deployment import (
     samconfig,
     settings_file,
 )
-from pushkeep_cli.deployment.layer import Architecture
 from pushkeep_cli.errors import CommandError
 
 # JSON, because YAML readers disagree on whether an attribute type of N means "no".
 TEMPLATE = folder.BUILD / "template.json"
 
 
-def run(architecture: Architecture, *, check_only: bool) -> None:
+def run(architecture: str, *, check_only: bool) -> None:
     if not folder.SETTINGS.exists():
         raise CommandError(
             f"There is no {folder.SETTINGS} here. Go to your folder, or run `pushkeep init DIR`."
@@ -66,23 +64,20 @@ def _explained_write_errors() -> Iterator[None]:
         raise CommandError(f"Cannot write the build: {error}") from None
 
 
-def _write(chosen: Mapping[str, str], architecture: Architecture) -> None:
+def _write(chosen: Mapping[str, str], architecture: str) -> None:
     folder.BUILD.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
-        layer_folder = Path(scratch, "layer")
-        layer.assemble(layer_folder, folder.CATALOG, architecture)
-        _zip(layer_folder, folder.BUILD / rendering.LAYER_ZIP)
-        functions = Path(scratch, "functions")
-        shutil.copytree(project.FUNCTIONS, functions, ignore=shutil.ignore_patterns("__pycache__"))
-        _zip(functions, folder.BUILD / rendering.FUNCTIONS_ZIP)
+        layer.assemble(Path(scratch), folder.CATALOG, architecture)
+        _zip(Path(scratch), "*", folder.BUILD / rendering.LAYER_ZIP)
+    _zip(project.FUNCTIONS, "*.py", folder.BUILD / rendering.FUNCTIONS_ZIP)
     built = rendering.render(chosen, architecture)
     TEMPLATE.write_text(json.dumps(built, indent=1) + "\n", encoding="utf-8")
 
 
-def _zip(source: Path, destination: Path) -> None:
+def _zip(source: Path, pattern: str, destination: Path) -> None:
     """The same files give the same bytes, so that a deploy replaces only what has changed."""
     with zipfile.ZipFile(destination, "w") as archive:
-        for path in sorted(each for each in source.rglob("*") if each.is_file()):
+        for path in sorted(each for each in source.rglob(pattern) if each.is_file()):
             entry = zipfile.ZipInfo(path.relative_to(source).as_posix())
             entry.create_system = 3  # Unix, so that Lambda reads the mode below.
             entry.external_attr = 0o100644 << 16

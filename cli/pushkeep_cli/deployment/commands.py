@@ -31,6 +31,5 @@ def build(
     It writes a template and its two artifacts into build/, and calls no AWS service.
     """
     from pushkeep_cli.deployment.build import run
-    from pushkeep_cli.deployment.layer import Architecture
 
-    run(Architecture(architecture), check_only=check)
+    run(architecture, check_only=check)

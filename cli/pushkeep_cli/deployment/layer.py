@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from enum import StrEnum
 from pathlib import Path
 
 import uv
@@ -20,19 +19,10 @@ from pushkeep_cli.errors import CommandError
 
 PYTHON = "3.13"
 
-
-class Architecture(StrEnum):
-    ARM64 = "arm64"
-    X86_64 = "x86_64"
+_PLATFORMS = {"arm64": "aarch64-manylinux_2_34", "x86_64": "x86_64-manylinux_2_34"}
 
 
-_PLATFORMS = {
-    Architecture.ARM64: "aarch64-manylinux_2_34",
-    Architecture.X86_64: "x86_64-manylinux_2_34",
-}
-
-
-def assemble(folder: Path, catalog: Path, architecture: Architecture) -> None:
+def assemble(folder: Path, catalog: Path, architecture: str) -> None:
     packages = folder / "python"
     _install_requirements(packages, architecture)
     shutil.copytree(
@@ -45,7 +35,7 @@ def assemble(folder: Path, catalog: Path, architecture: Architecture) -> None:
     _compile(folder)
 
 
-def _install_requirements(packages: Path, architecture: Architecture) -> None:
+def _install_requirements(packages: Path, architecture: str) -> None:
     _run_uv(
         "Cannot install the layer's packages",
         *["pip", "install", "--python", sys.executable, "--target", str(packages)],
@@ -85,9 +75,9 @@ def _run_uv(failure: str, *arguments: str) -> None:
 
 
 if __name__ == "__main__":
-    artifacts, catalog_file, name = sys.argv[1:]
+    artifacts, catalog_file, architecture = sys.argv[1:]
     try:
         load(catalog_file)
-        assemble(Path(artifacts).absolute(), Path(catalog_file), Architecture(name))
+        assemble(Path(artifacts).absolute(), Path(catalog_file), architecture)
     except (CommandError, ConfigurationError) as error:
         sys.exit(str(error))

@@ -46,11 +46,14 @@ class Choice:
 class Target:
     """What the functions' settings do not say about a stack."""
 
-    is_local: bool
     origins: list[str]
     stack: str | None = None
     outputs: dict[str, str] = field(default_factory=dict)
     push_service_url: str | None = None  # the local stack's WebSocket
+
+    @property
+    def is_local(self) -> bool:
+        return self.stack is None
 
 
 class _BareLocal(TyperCommand):

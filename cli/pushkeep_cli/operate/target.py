@@ -26,6 +26,8 @@ from pushkeep_cli.errors import CommandError
 from pushkeep_cli.operate.options import Choice, Target
 from pushkeep_cli.operate.report import say
 
+AWS_ERRORS = (BotoCoreError, ClientError, Unavailable)
+
 # Its environment has every setting, and API_URL as well.
 _FUNCTION = "Deliver"
 _LAYER_ROOT = "/opt/"
@@ -87,7 +89,7 @@ def _enter_local(info: _LocalInfo) -> Target:
         os.environ["CLICK_TRACKING_SECRET"] = info.click_tracking_secret
     ahead = info.now.timestamp() - time.time()
     clock.source = lambda: time.time() + ahead
-    return Target(is_local=True, origins=[info.api_url], push_service_url=info.push_service_url)
+    return Target(origins=[info.api_url], push_service_url=info.push_service_url)
 
 
 def _enter_deployed(choice: Choice, needs_catalog: bool) -> Target:
@@ -107,7 +109,7 @@ def _enter_deployed(choice: Choice, needs_catalog: bool) -> Target:
     if needs_catalog:
         os.environ["CATALOG_PATH"] = str(_deployed_catalog(function))
     origins = [origin.strip() for origin in _origins(stack, outputs).split(",")]
-    return Target(is_local=False, origins=origins, stack=choice.stack, outputs=outputs)
+    return Target(origins=origins, stack=choice.stack, outputs=outputs)
 
 
 def _origins(stack: dict[str, Any], outputs: dict[str, str]) -> str:
@@ -192,7 +194,7 @@ def _explained_errors() -> Iterator[None]:
         yield
     except NoRegionError:
         raise CommandError("No AWS region is configured. Give one with --region.") from None
-    except (BotoCoreError, ClientError, Unavailable) as error:
+    except AWS_ERRORS as error:
         raise CommandError(f"{cause_of(error).rstrip('.')}. {advice_for(error)}") from None
     except Refusal as refusal:
         raise CommandError(reason(refusal)) from None

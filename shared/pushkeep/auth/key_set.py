@@ -18,6 +18,11 @@ def signing_key(kid: str) -> jwt.PyJWK | None:
     return _remote().get().get(kid) or _remote().recheck().get(kid)
 
 
+def source() -> str:
+    """The setting that says where the keys are, for a message."""
+    return settings().jwks_url or settings().issuer
+
+
 def fetch_keys() -> dict[str | None, jwt.PyJWK]:
     config = settings()
     discovery_url = f"{config.issuer.rstrip('/')}/.well-known/openid-configuration"

@@ -43,7 +43,7 @@ def _probe() -> Result:
                 f"{key_set.TIMEOUT_SECONDS} s and with a publicly trusted certificate: the "
                 "functions are in no VPC, and have no fixed address."
             )
-            return Result("fault", f"The functions get no key set from {_source()}.", mend)
+            return Result("fault", f"The functions get no key set from {key_set.source()}.", mend)
     mend = api.failure_mend(answer) or api.SEE_API
     return Result("fault", f"{unknown} {api.describe(answer)}.", mend)
 
@@ -54,7 +54,7 @@ def _inspect(*, functions_reach_it: bool) -> Result:
         published = key_set.fetch_keys()
         named = config.issuer if config.jwks_url else _discovered_issuer()
     except (Unavailable, OSError, HTTPException, ValueError) as error:
-        finding = f"No key set from {_source()} on this machine: {cause_of(error)}"
+        finding = f"No key set from {key_set.source()} on this machine: {cause_of(error)}"
         if functions_reach_it:
             mend = "To check the issuer's name and algorithms, ask from a machine that reaches it."
             return Result("warning", finding, mend)
@@ -67,11 +67,7 @@ def _inspect(*, functions_reach_it: bool) -> Result:
     if not usable:
         mend = f"Have the issuer sign access tokens with {' or '.join(ALGORITHMS)}."
         return Result("fault", "The issuer publishes no key that Pushkeep accepts.", mend)
-    return Result("ok", f"This machine sees {len(usable)} usable key(s) at {_source()}.")
-
-
-def _source() -> str:
-    return settings().jwks_url or settings().issuer
+    return Result("ok", f"This machine sees {len(usable)} usable key(s) at {key_set.source()}.")
 
 
 def _discovered_issuer() -> object:

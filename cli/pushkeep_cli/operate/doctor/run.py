@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from botocore.exceptions import BotoCoreError, ClientError
 from pydantic import BaseModel
 
-from pushkeep.errors import ConfigurationError, Unavailable
+from pushkeep.errors import ConfigurationError
 from pushkeep.runtime import concurrently
 from pushkeep.settings import settings
 from pushkeep_cli.errors import CommandError
@@ -14,7 +13,7 @@ from pushkeep_cli.operate.doctor import api, concurrency, configuration, issuer,
 from pushkeep_cli.operate.doctor.result import DEPLOY, Result, Status
 from pushkeep_cli.operate.options import Target
 from pushkeep_cli.operate.report import Report
-from pushkeep_cli.operate.target import advice_for, cause_of
+from pushkeep_cli.operate.target import AWS_ERRORS, advice_for, cause_of
 
 Check = Callable[[], Iterator[Result]]
 
@@ -77,7 +76,7 @@ def _run(name: str, check: Check) -> list[Finding]:
             results.append(result)
     except ConfigurationError as error:
         results.append(Result("fault", f"Could not check: {error}", "Mend that, and ask again."))
-    except (BotoCoreError, ClientError, Unavailable, CommandError) as error:
+    except (*AWS_ERRORS, CommandError) as error:
         status: Status = "warning" if name in _NEED_MORE_PERMISSIONS else "fault"
         results.append(Result(status, f"Could not check: {cause_of(error)}", advice_for(error)))
     return [Finding(check=name, **result._asdict()) for result in results]

@@ -7,7 +7,7 @@ from pushkeep import aws, clock
 from pushkeep.jobs import due
 from pushkeep.runtime import concurrently
 from pushkeep.settings import settings
-from pushkeep_cli.operate import dead_letters
+from pushkeep_cli.operate import dead_letters, queues
 from pushkeep_cli.operate.doctor.result import Result
 
 OVERDUE = timedelta(minutes=10)
@@ -29,10 +29,10 @@ def check_ttl() -> Iterator[Result]:
 
 def check_queues() -> Iterator[Result]:
     problems = []
-    if dead := _depth(dead_letters.queue_url()):
+    if dead := queues.depth(dead_letters.queue_url()).waiting:
         mend = "Find `Job failed` in the logs, mend its cause, then run `pushkeep redrive`."
         problems.append(Result("fault", f"{dead} message(s) in the dead-letter queue.", mend))
-    if (waiting := _depth(settings().delivery_queue_url)) > BACKLOG:
+    if (waiting := queues.depth(settings().delivery_queue_url).waiting) > BACKLOG:
         mend = "See the `concurrency` check. If it is sound, look for errors of Deliver."
         problems.append(Result("warning", f"{waiting} single sends are waiting.", mend))
     limit = clock.now() - OVERDUE
@@ -43,9 +43,3 @@ def check_queues() -> Iterator[Result]:
         late = f"Work has been due for over {OVERDUE.seconds // 60} minutes."
         problems.append(Result("fault", late, mend))
     yield from problems or [Result("ok", "No dead letters, no backlog, nothing overdue.")]
-
-
-def _depth(url: str) -> int:
-    name = "ApproximateNumberOfMessages"
-    answer = aws.client("sqs").get_queue_attributes(QueueUrl=url, AttributeNames=[name])
-    return int(answer["Attributes"][name])

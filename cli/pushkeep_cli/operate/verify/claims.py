@@ -7,8 +7,8 @@ from typing import Any
 import jwt
 
 from pushkeep.auth import caller as rules
+from pushkeep.auth import key_set
 from pushkeep.auth.caller import Caller
-from pushkeep.auth.key_set import signing_key
 from pushkeep.errors import Unavailable
 from pushkeep.settings import settings
 from pushkeep_cli.operate.target import cause_of
@@ -77,13 +77,14 @@ def _signature(token: str, header: dict[str, Any]) -> ClaimFinding:
     if kid is None:
         return _finding("kid", False, "missing; the token must name the key that signed it.")
     try:
-        key = signing_key(kid)
+        key = key_set.signing_key(kid)
     except Unavailable as error:
         finding = f"This machine cannot fetch the issuer's keys: {cause_of(error)}"
         return ClaimFinding(claim="signature", status="unchecked", finding=finding)
     if key is None:
-        source = settings().jwks_url or settings().issuer
-        return _finding("kid", False, f"{shown(kid)}; {source} publishes no such signing key.")
+        return _finding(
+            "kid", False, f"{shown(kid)}; {key_set.source()} publishes no such signing key."
+        )
     objection = _objection(token, key, "signature")
     return _finding("signature", not objection, objection or f"By the issuer's key {shown(kid)}.")
 

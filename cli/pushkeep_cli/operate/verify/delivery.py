@@ -3,11 +3,11 @@
 import asyncio
 from datetime import timedelta
 
-from pushkeep import aws, clock
+from pushkeep import clock
 from pushkeep.notifications.log import Delivery, Outcome, Reason
 from pushkeep.sending import operations as sending
 from pushkeep.settings import settings
-from pushkeep_cli.operate import dead_letters
+from pushkeep_cli.operate import dead_letters, queues
 from pushkeep_cli.operate.verify.steps import DOCTOR, Failure, as_failure
 
 _POLL_SECONDS = 0.1
@@ -60,8 +60,8 @@ def _not_attempted(timeout: float) -> Failure:
     late = f"No worker recorded an attempt within {timeout:g} s."
     try:
         with as_failure():
-            waiting, taken = _depth(settings().delivery_queue_url)
-            dead, _ = _depth(dead_letters.queue_url())
+            waiting, taken = queues.depth(settings().delivery_queue_url)
+            dead = queues.depth(dead_letters.queue_url()).waiting
     except Failure as failure:
         return Failure(f"{late} The queues could not be read: {failure.cause}", failure.mend)
     cause = f"{late} The queue has {waiting} waiting, {taken} taken and {dead} dead-lettered"
@@ -74,10 +74,3 @@ def _not_attempted(timeout: float) -> Failure:
     if dead:
         return Failure(f"{cause}: jobs fail.", f"{mend_worker} Then run `pushkeep redrive`.")
     return Failure(f"{cause}.", "Check that only the Deliver function reads the delivery queue.")
-
-
-def _depth(url: str) -> tuple[int, int]:
-    names = ["ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible"]
-    answer = aws.client("sqs").get_queue_attributes(QueueUrl=url, AttributeNames=names)
-    waiting, taken = (int(answer["Attributes"][name]) for name in names)
-    return waiting, taken

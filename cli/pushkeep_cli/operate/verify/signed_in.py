@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from pushkeep.auth import key_set
 from pushkeep.auth.caller import Caller
 from pushkeep.settings import settings
 from pushkeep_cli.operate.verify import claims
@@ -52,10 +53,9 @@ async def _sign_in(steps: Steps, api: Api, token: str) -> Caller | None:
             step.claims = claims.explain(token)
             raise answer.failure(_mend_for({each.status for each in step.claims}))
         if answer.code == "unavailable":
-            source = settings().jwks_url or settings().issuer
             raise answer.failure(
-                f"Most likely the functions cannot fetch the issuer's keys: {source} must be "
-                f"reachable from the public internet. {LOGS}"
+                f"Most likely the functions cannot fetch the issuer's keys: {key_set.source()} "
+                f"must be reachable from the public internet. {LOGS}"
             )
         if answer.status != 200:
             raise answer.failure()

@@ -6,15 +6,13 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import Literal, TextIO
 
-from botocore.exceptions import BotoCoreError, ClientError
 from pydantic import BaseModel, Field, computed_field
 
-from pushkeep.errors import ConfigurationError, Refusal, Unavailable
+from pushkeep.errors import ConfigurationError, Refusal
 from pushkeep_cli.errors import CommandError
 from pushkeep_cli.operate.report import Report, say
-from pushkeep_cli.operate.target import advice_for, cause_of, reason
+from pushkeep_cli.operate.target import AWS_ERRORS, advice_for, cause_of, reason
 
-AWS_ERRORS = (BotoCoreError, ClientError, Unavailable)
 DOCTOR = "`pushkeep doctor` checks the settings and keys."
 
 _INDENT = " " * 28
