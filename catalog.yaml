@@ -23,6 +23,15 @@ kinds:
       it: Circa una volta a settimana
       es: Más o menos una vez por semana
       ca: Més o menys un cop per setmana
+  comments:
+    label: {en: Comments, it: Commenti, es: Comentarios, ca: Comentaris}
+    description:
+      en: Replies to your reviews
+      it: Risposte alle tue recensioni
+      es: Respuestas a tus reseñas
+      ca: Respostes a les teves ressenyes
+    cadence: {en: Grouped, it: Raggruppati, es: Agrupados, ca: Agrupats}
+    email_after: 30m # mailed only if it is still unread by then
   security:
     label: {en: Security, it: Sicurezza, es: Seguridad, ca: Seguretat}
     description:
@@ -45,6 +54,25 @@ rules:
       ca: Comanda {number} enviada
     body: {en: It is on its way., it: È in viaggio., es: Ya está en camino., ca: Ja és de camí.}
     url: /orders/{number}
+  new_comment:
+    kind: comments
+    family: shop
+    title:
+      en: "{actor} commented on {doc}"
+      it: "{actor} ha commentato {doc}"
+      es: "{actor} ha comentado {doc}"
+      ca: "{actor} ha comentat {doc}"
+    body: "{text}"
+    batch: # for ten minutes, further comments on one doc join the first
+      by: [doc]
+      window: 10m
+      distinct: actor
+      title:
+        en: "{count} comments on {doc}"
+        it: "{count} commenti su {doc}"
+        es: "{count} comentarios en {doc}"
+        ca: "{count} comentaris a {doc}"
+      body: "{actor}: {text}"
   new_sign_in:
     kind: security
     family: account

@@ -145,7 +145,7 @@ Resources:
       Auth: {EnableIamAuthorizer: false}
       CorsConfiguration:
         AllowOrigins: !Ref AllowedOrigins
-        AllowMethods: [GET, POST, PUT, DELETE]
+        AllowMethods: [GET, POST, PUT, PATCH, DELETE]
         AllowHeaders: [Authorization, Content-Type]
         ExposeHeaders: [X-Next-Cursor, Retry-After]
         MaxAge: 7200
@@ -556,6 +556,18 @@ Resources:
             - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt ChoreQueue.Arn}
 
+  PatchPreferences:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: preferences.patch.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: PATCH, Path: "/preferences/me"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt ChoreQueue.Arn}
+
   GetCatalog:
     Type: AWS::Serverless::Function
     Properties:
@@ -781,7 +793,19 @@ Resources:
       Policies:
         - !Ref ReadApiKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt ChoreQueue.Arn}
+
+  PatchParticipantPreferences:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: admin.patch_preferences.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: PATCH, Path: "/admin/participants/{user_id}/preferences"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt ChoreQueue.Arn}
 
   CloseParticipant:

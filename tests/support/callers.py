@@ -1,9 +1,9 @@
 """People and backends that call the API.
 
-`get`, `post`, `put` and `delete` take a path, an optional JSON body, and the options of Werkzeug's
-test client (`headers=`, `query_string=`, `data=` for bytes or a form). They return its response
-(`.status_code`, `.json`, `.text`, `.headers`) whatever the status. The named helpers assert success
-and return the JSON.
+`get`, `post`, `put`, `patch` and `delete` take a path, an optional JSON body, and the options of
+Werkzeug's test client (`headers=`, `query_string=`, `data=` for bytes or a form). They return its
+response (`.status_code`, `.json`, `.text`, `.headers`) whatever the status. The named helpers
+assert success and return the JSON.
 """
 
 import json
@@ -51,6 +51,9 @@ class Caller:
 
     def put(self, path, body=_NO_BODY, **options):
         return self.request("PUT", path, body, **options)
+
+    def patch(self, path, body=_NO_BODY, **options):
+        return self.request("PATCH", path, body, **options)
 
     def delete(self, path, **options):
         return self.request("DELETE", path, **options)

@@ -1,17 +1,22 @@
 """The catalogue's shape, and the questions that it answers."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from pushkeep.catalog import texts
-from pushkeep.catalog.texts import Language, Text, one_or_by_language
+from pushkeep.catalog.durations import duration
+from pushkeep.catalog.texts import FactName, Language, Text, one_or_by_language
 from pushkeep.errors import invalid
 from pushkeep.fields import MAX_BODY, MAX_TITLE, ClosedModel, Link, Name, Severity
 
 GENERAL = "general"
 DIRECT = "direct"
+# What a batch's text can name beside the latest event's facts.
+BATCH_FACTS = frozenset({"count", "others"})
+
+ChannelName = Literal["push", "email"]
 
 # Its languages and lengths are judged against the whole catalogue.
 Phrase = Annotated[Text, one_or_by_language(str, language=str)]
@@ -27,6 +32,11 @@ class _Entry(ClosedModel):
         return {k: v for k, v in fields.items() if v is not None or k not in cls.model_fields}
 
 
+class Channels(_Entry):
+    push: bool = True
+    email: bool = True
+
+
 class Kind(_Entry):
     label: Phrase
     description: Phrase
@@ -34,6 +44,18 @@ class Kind(_Entry):
     editable: bool = True
     private: bool = False
     active: bool = True
+    channels: Channels = Field(default_factory=Channels)  # until a person chooses otherwise
+    capped: bool = True
+    email_after: Annotated[int | None, duration("1s", "7d")] = None
+
+
+class Batch(_Entry):
+    by: list[FactName] = Field(default_factory=list)
+    window: Annotated[int, duration("1m", "24h")]
+    first: Literal["now", "wait"] = "now"
+    distinct: FactName | None = None
+    title: Phrase | None = None  # None: the rule's own
+    body: Phrase | None = None
 
 
 class Rule(_Entry):
@@ -44,6 +66,7 @@ class Rule(_Entry):
     title: Phrase
     body: Phrase
     url: Link = "/"
+    batch: Batch | None = None
 
 
 class Purpose(_Entry):
@@ -90,6 +113,9 @@ class Catalog(_Entry):
         matches = self.kinds_matching(name)
         return matches[0] if len(matches) == 1 else None
 
+    def kind(self, name: str | None) -> Kind | None:
+        return self.kinds.get(self.kind_named(name) or "")
+
     def requested_kind(self, name: str, loc: list[str]) -> str | None:
         """Like kind_named, for a name in a request: one that matches several is refused."""
         matches = self.kinds_matching(name)
@@ -103,8 +129,12 @@ class Catalog(_Entry):
 
     def is_mandatory(self, kind: str | None) -> bool:
         """Such a kind cannot be refused, and passes the daily cap and quiet hours."""
-        name = self.kind_named(kind)
-        return name is not None and not self.kinds[name].editable
+        listed = self.kind(kind)
+        return listed is not None and not listed.editable
+
+    def is_capped(self, kind: str | None) -> bool:
+        listed = self.kind(kind)
+        return listed is None or (listed.editable and listed.capped)
 
     def is_private(self, kind: str | None) -> bool:
         """A stored name that matches several kinds is private if any of them is."""
@@ -143,6 +173,16 @@ class Catalog(_Entry):
         for name, rule in self.rules.items():
             yield from self._faults_of(f"rules.{name}.title", rule.title, 1, MAX_TITLE)
             yield from self._faults_of(f"rules.{name}.body", rule.body, 0, MAX_BODY)
+            if rule.batch:
+                yield from self._batch_faults(f"rules.{name}.batch", rule.batch)
+
+    def _batch_faults(self, place: str, batch: Batch) -> Iterator[str]:
+        if batch.title is not None:
+            yield from self._faults_of(f"{place}.title", batch.title, 1, MAX_TITLE)
+        if batch.body is not None:
+            yield from self._faults_of(f"{place}.body", batch.body, 0, MAX_BODY)
+        if not batch.distinct and "others" in texts.facts_in(batch.title or "", batch.body or ""):
+            yield f"{place}.distinct: is missing; it names the fact whose values {{others}} counts"
 
     def _faults_of(self, place: str, text: Text, shortest: int, longest: int) -> Iterator[str]:
         if isinstance(text, dict):

@@ -22,7 +22,14 @@ def _check_language(tag: str) -> str:
     return tag
 
 
+def _check_fact_name(name: str) -> str:
+    if not _PLACEHOLDER.fullmatch(f"{{{name}}}"):
+        raise ValueError("must be the name of one fact, without braces, such as doc")
+    return name
+
+
 Language = Annotated[str, AfterValidator(_check_language)]
+FactName = Annotated[str, AfterValidator(_check_fact_name)]
 
 
 def one_or_by_language(variant: Any, language: Any = Language) -> BeforeValidator:

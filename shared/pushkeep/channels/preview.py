@@ -18,7 +18,7 @@ def preview(notification: Notification, lang: str, catalog: Catalog) -> Preview:
     """A kind is private if it was when accepted, or is now."""
     if not (notification.private or catalog.is_private(notification.kind)):
         return Preview(notification.title, notification.body, notification.url)
-    kind = catalog.kinds.get(catalog.kind_named(notification.kind) or "")
+    kind = catalog.kind(notification.kind)
     label = catalog.resolve(kind.label, lang) if kind else str(notification.kind)
     inbox = urlsplit(settings().inbox_url)
     query = "&".join(filter(None, [inbox.query, f"notification={notification.id}"]))

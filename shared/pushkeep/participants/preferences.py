@@ -2,12 +2,12 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, model_validator
 
-from pushkeep.catalog.models import Catalog
+from pushkeep.catalog.models import Catalog, ChannelName, Channels
 from pushkeep.fields import Model
 from pushkeep.settings import settings
 
@@ -23,6 +23,10 @@ def _check_wall_time(text: str) -> str:
 WallTime = Annotated[
     str, AfterValidator(_check_wall_time), Field(json_schema_extra={"pattern": _WALL_TIME.pattern})
 ]
+
+
+DigestPeriod = Literal["off", "daily", "weekly"]
+DEFAULT_DIGEST_AT = "08:00"
 
 
 class QuietHours(Model):
@@ -41,11 +45,14 @@ class Preferences(Model):
     max_per_day: int | None = None
     # Refusals are stored, not consents, so that a kind added later starts enabled.
     refused_kinds: list[str] = Field(default_factory=list)
+    kinds: dict[str, dict[ChannelName, bool]] | None = None  # only the switches that were set
     timezone: str = "UTC"
     quiet_hours: QuietHours | None = None
     channel_email: bool = False
     email: str | None = None
     email_proven: bool = False
+    email_digest: DigestPeriod | None = None
+    digest_at: WallTime | None = None
     confirmation_sent_at: datetime | None = None  # for the present address
     recent_confirmations: list[datetime] = Field(default_factory=list)  # for any address
 
@@ -56,6 +63,22 @@ class Preferences(Model):
         name = catalog.kind_named(kind)
         refused = map(catalog.kind_named, self.refused_kinds)
         return name in refused and name in catalog.refusable_kinds
+
+    def channels(self, kind: str | None, catalog: Catalog) -> Channels:
+        """The catalogue's defaults, under the person's switches if the kind has any."""
+        name = catalog.kind_named(kind)
+        if name is None:
+            return Channels()
+        channels = catalog.kinds[name].channels
+        if catalog.kinds[name].editable:
+            for chosen_for, switches in (self.kinds or {}).items():
+                if catalog.kind_named(chosen_for) == name:
+                    channels = Channels.model_validate({**dict(channels), **switches})
+        return channels
+
+    @property
+    def wants_digest(self) -> bool:
+        return self.channel_email and self.email_digest in ("daily", "weekly")
 
     @property
     def daily_limit(self) -> int:

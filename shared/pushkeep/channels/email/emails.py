@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pushkeep.catalog.loading import get_catalog
 from pushkeep.channels.email import links, markup
 from pushkeep.channels.email.texts import texts_in
+from pushkeep.channels.preview import Preview
 from pushkeep.participants.preferences import Preferences
 from pushkeep.settings import settings
 
@@ -22,17 +23,17 @@ class Email:
     headers: dict[str, str] = field(default_factory=dict)
 
 
-def notification(ref: str, preferences: Preferences, title: str, body: str, url: str) -> Email:
+def notification(ref: str, preferences: Preferences, shown: Preview, kind: str | None) -> Email:
+    title, body, url = shown
     address = str(preferences.email)
     lang = preferences.language(get_catalog())
     texts = texts_in(lang)
     way_out = links.url("unsubscribe", ref, address, lang)
-    link = f"{settings().site_url}{url}" if url.startswith("/") else url
-    link = link.replace(" ", "%20")  # in plain text, a space would end it
+    link = absolute(url)
     paragraphs = [title, body, f"{texts.open}: {link}", f"{texts.unsubscribe}: {way_out}"]
     return Email(
         to=address,
-        subject=_one_line(title),
+        subject=one_line(title),
         text="\n\n".join(filter(None, paragraphs)) + "\n",
         html=markup.document(
             lang,
@@ -41,10 +42,7 @@ def notification(ref: str, preferences: Preferences, title: str, body: str, url:
             markup.button(texts.open, link),
             markup.footnote(texts.unsubscribe, way_out),
         ),
-        headers={
-            "List-Unsubscribe": f"<{way_out}>",
-            "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
-        },
+        headers=unsubscribe_headers(way_out),
     )
 
 
@@ -68,6 +66,15 @@ def confirmation(ref: str, preferences: Preferences) -> Email:
     )
 
 
-def _one_line(title: str) -> str:
+def absolute(url: str) -> str:
+    link = f"{settings().site_url}{url}" if url.startswith("/") else url
+    return link.replace(" ", "%20")  # in plain text, a space would end it
+
+
+def unsubscribe_headers(url: str) -> dict[str, str]:
+    return {"List-Unsubscribe": f"<{url}>", "List-Unsubscribe-Post": "List-Unsubscribe=One-Click"}
+
+
+def one_line(title: str) -> str:
     # A mail program would decode "=?...?=" as an encoded word; a zero-width space keeps it text.
     return _BREAKS.sub(" ", title).strip().replace("=?", "=\u200b?")

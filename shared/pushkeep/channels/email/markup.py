@@ -26,6 +26,16 @@ def paragraph(text: str) -> Markup:
     return Markup(f"<p>{'<br>'.join(map(escape, text.splitlines()))}</p>" if text else "")
 
 
+def heading(text: str) -> Markup:
+    return Markup(f'<h2 style="font-size:1.05em;margin:1.5em 0 .4em">{escape(text)}</h2>')
+
+
+def entry(title: str, body: str, url: str) -> Markup:
+    """One notification in a digest."""
+    more = f"<br>{escape(body)}" if body else ""
+    return Markup(f'<p style="margin:.6em 0"><a href="{escape(url)}">{escape(title)}</a>{more}</p>')
+
+
 def button(label: str, url: str) -> Markup:
     return Markup(f'<p><a href="{escape(url)}" style="{_BUTTON}">{escape(label)}</a></p>')
 

@@ -15,6 +15,11 @@ class Texts(NamedTuple):
     confirm_question: str
     confirmed: str
     bad_link: str
+    daily_digest: str
+    weekly_digest: str
+    other_kinds: str
+    more_unread: str
+    open_inbox: str
 
 
 _ALL = [
@@ -31,6 +36,11 @@ _ALL = [
         confirm_question="Get notifications at this address?",
         confirmed="Your address is confirmed.",
         bad_link="This link is no longer valid. Open your notification settings instead.",
+        daily_digest="Your daily digest: {count} unread",
+        weekly_digest="Your weekly digest: {count} unread",
+        other_kinds="Other",
+        more_unread="And {count} more.",
+        open_inbox="Open your inbox",
     ),
     Texts(
         lang="it",
@@ -45,6 +55,11 @@ _ALL = [
         confirm_question="Vuoi ricevere le notifiche a questo indirizzo?",
         confirmed="Il tuo indirizzo è confermato.",
         bad_link="Questo link non è più valido. Apri le impostazioni delle notifiche.",
+        daily_digest="Il tuo riepilogo giornaliero: {count} da leggere",
+        weekly_digest="Il tuo riepilogo settimanale: {count} da leggere",
+        other_kinds="Altro",
+        more_unread="E ancora {count}.",
+        open_inbox="Apri le notifiche",
     ),
     Texts(
         lang="es",
@@ -59,6 +74,11 @@ _ALL = [
         confirm_question="¿Quieres recibir notificaciones en esta dirección?",
         confirmed="Tu dirección está confirmada.",
         bad_link="Este enlace ya no es válido. Abre tus ajustes de notificaciones.",
+        daily_digest="Tu resumen diario: {count} sin leer",
+        weekly_digest="Tu resumen semanal: {count} sin leer",
+        other_kinds="Otras",
+        more_unread="Y {count} más.",
+        open_inbox="Abrir tus notificaciones",
     ),
     Texts(
         lang="ca",
@@ -73,6 +93,11 @@ _ALL = [
         confirm_question="Vols rebre notificacions en aquesta adreça?",
         confirmed="La teva adreça està confirmada.",
         bad_link="Aquest enllaç ja no és vàlid. Obre la configuració de les notificacions.",
+        daily_digest="El teu resum diari: {count} per llegir",
+        weekly_digest="El teu resum setmanal: {count} per llegir",
+        other_kinds="Altres",
+        more_unread="I {count} més.",
+        open_inbox="Obre les notificacions",
     ),
 ]
 
