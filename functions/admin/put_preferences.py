@@ -2,8 +2,8 @@ from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code
 from pushkeep.fields import UserId
 from pushkeep.http.endpoint import Access, endpoint
-from pushkeep.preferences.changes import OperatorPreferencesChange
 from pushkeep.preferences.operations import change_for
+from pushkeep.preferences.operator_changes import OperatorPreferencesChange
 from pushkeep.preferences.views import PreferencesView, show
 
 

@@ -30,9 +30,21 @@ def block_on(address: str) -> Block | None:
 
 
 def block(address: str, reason: BlockReason) -> None:
+    """A bounce does not replace a complaint, or an operator could then lift the block."""
     now = clock.now()
     attributes = {"reason": reason, "at": now, "ttl": ttl(now + BLOCK_LIFETIME)}
-    writes.apply(writes.put(_block_key(address), attributes))
+    no_complaint = f"{writes.ABSENT} OR #reason = :bounce OR #ttl <= :now"
+    when = no_complaint if reason == "bounce" else None
+    write = writes.put(_block_key(address), attributes, when, bounce="bounce", now=ttl(now))
+    writes.try_apply(write)
+
+
+def lift_bounce_block(address: str) -> list[writes.Write]:
+    """The write that does so, if there is such a block. It fails if a complaint has come since."""
+    found = block_on(address)
+    if found is None or found.reason != "bounce":
+        return []
+    return [writes.delete(_block_key(address), "#reason = :bounce", bounce="bounce")]
 
 
 def count_confirmation(address: str) -> writes.Write | None:

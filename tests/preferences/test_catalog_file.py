@@ -148,7 +148,9 @@ def test_the_shipped_catalogue_has_every_text_in_four_languages():
 
     texts = [t for k in catalog.kinds.values() for t in (k.label, k.description, k.cadence)]
     texts += [text for rule in catalog.rules.values() for text in (rule.title, rule.body)]
-    assert {tuple(text) for text in texts} == {("en", "it", "es", "ca")}
+    texts += [rule.batch.title for rule in catalog.rules.values() if rule.batch]
+    with_words = [text for text in texts if text != "{text}"]
+    assert {tuple(text) for text in with_words} == {("en", "it", "es", "ca")}
 
 
 def test_the_example_in_the_manual_loads(loaded):

@@ -32,7 +32,10 @@ def test_a_newcomer_gets_the_defaults_and_nothing_is_stored(stack, ada):
         "max_per_day": 3,
         "channel_email": False,
         "email": None,
-        "enabled_notification_kinds": ["orders", "news", "security"],
+        "enabled_notification_kinds": ["orders", "news", "comments", "security"],
+        "kinds": {},
+        "email_digest": "off",
+        "digest_at": "08:00",
     }
 
     assert current(ada).items() >= defaults.items()
@@ -175,6 +178,7 @@ def test_the_catalogue_is_resolved_to_the_asked_or_the_callers_language(ada):
         "cadence": "A ogni cambiamento",
         "enabled": False,
         "editable": True,
+        "channels": {"push": True, "email": True},
     }
     labels = [catalogue(ada, lang=tag)["orders"]["label"] for tag in ("en", "es-MX", "CA", "de")]
     assert labels == ["Orders", "Pedidos", "Comandes", "Ordini"]
@@ -197,7 +201,12 @@ def test_an_invented_kind_is_dropped_and_a_fixed_one_is_appended(stack, ada):
     assert stored["enabled_notification_kinds"] == ["news", "security"]
     assert "invented" not in stack.dump()
     states = {kind: (each["enabled"], each["editable"]) for kind, each in catalogue(ada).items()}
-    assert states == {"orders": (False, True), "news": (True, True), "security": (True, False)}
+    assert states == {
+        "orders": (False, True),
+        "news": (True, True),
+        "comments": (False, True),
+        "security": (True, False),
+    }
 
 
 def test_a_kind_added_later_starts_enabled(stack, ada):

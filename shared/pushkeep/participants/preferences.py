@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, model_validator
@@ -25,18 +25,21 @@ WallTime = Annotated[
 ]
 
 
+Switches = dict[ChannelName, bool]
 DigestPeriod = Literal["off", "daily", "weekly"]
 DEFAULT_DIGEST_AT = "08:00"
 
 
 class QuietHours(Model):
+    NO_LENGTH: ClassVar = "start and end must differ; send null for no quiet hours"
+
     start: WallTime
     end: WallTime
 
     @model_validator(mode="after")
     def _has_a_length(self) -> Self:
         if self.start == self.end:
-            raise ValueError("start and end must differ; send null for no quiet hours")
+            raise ValueError(self.NO_LENGTH)
         return self
 
 
@@ -45,7 +48,7 @@ class Preferences(Model):
     max_per_day: int | None = None
     # Refusals are stored, not consents, so that a kind added later starts enabled.
     refused_kinds: list[str] = Field(default_factory=list)
-    kinds: dict[str, dict[ChannelName, bool]] | None = None  # only the switches that were set
+    kinds: dict[str, Switches] | None = None  # only the switches that were set
     timezone: str = "UTC"
     quiet_hours: QuietHours | None = None
     channel_email: bool = False
@@ -64,17 +67,21 @@ class Preferences(Model):
         refused = map(catalog.kind_named, self.refused_kinds)
         return name in refused and name in catalog.refusable_kinds
 
+    def switches(self, catalog: Catalog) -> dict[str, Switches]:
+        """Those of the kinds that the catalogue still lists, in its spelling."""
+        named = ((catalog.kind_named(name), chosen) for name, chosen in (self.kinds or {}).items())
+        return {kind: chosen for kind, chosen in named if kind is not None}
+
     def channels(self, kind: str | None, catalog: Catalog) -> Channels:
-        """The catalogue's defaults, under the person's switches if the kind has any."""
+        """The catalogue's defaults, under the person's switches if the kind can be refused."""
         name = catalog.kind_named(kind)
         if name is None:
             return Channels()
-        channels = catalog.kinds[name].channels
-        if catalog.kinds[name].editable:
-            for chosen_for, switches in (self.kinds or {}).items():
-                if catalog.kind_named(chosen_for) == name:
-                    channels = Channels.model_validate({**dict(channels), **switches})
-        return channels
+        defaults = catalog.kinds[name].channels
+        chosen = self.switches(catalog).get(name)
+        if not chosen or name not in catalog.refusable_kinds:
+            return defaults
+        return Channels.model_validate({**dict(defaults), **chosen})
 
     @property
     def wants_digest(self) -> bool:

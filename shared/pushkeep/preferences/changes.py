@@ -1,104 +1,132 @@
-"""A request to change preferences, and what it does to those stored."""
+"""The requests that change preferences, and what each does to those stored."""
 
-from functools import cache
-from typing import Annotated
-from zoneinfo import available_timezones
+from abc import abstractmethod
+from collections.abc import Mapping
 
-from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
+from pydantic import Field
 
 from pushkeep.catalog.models import Catalog
 from pushkeep.errors import invalid
 from pushkeep.fields import Model
-from pushkeep.participants.preferences import Preferences, QuietHours
-from pushkeep.settings import settings
+from pushkeep.participants.preferences import (
+    DEFAULT_DIGEST_AT,
+    DigestPeriod,
+    Preferences,
+    QuietHours,
+    WallTime,
+)
+from pushkeep.preferences import kinds as kind_choices
+from pushkeep.preferences.fields import DailyLimit, Email, Zone
+from pushkeep.preferences.kinds import KindChange
 
 
-def _check_daily_limit(limit: int) -> int:
-    if limit > (ceiling := settings().max_per_day_limit):
-        raise ValueError(f"must be from 1 to {ceiling}")
-    return limit
+class Change(Model):
+    """What PUT and PATCH have in common."""
 
-
-def _check_email(address: str) -> str:
-    if not address.strip():
-        return ""
-    # Imported here: it is slow to load, and most changes carry no address.
-    from email_validator import EmailNotValidError, validate_email
-
-    try:
-        # SES takes only ASCII. test_environment admits .test and turns the DNS look-up off.
-        parsed = validate_email(address.strip(), allow_smtputf8=False, test_environment=True)
-    except EmailNotValidError:
-        raise ValueError("not an email address such as name@shop.example") from None
-    return str(parsed.ascii_email)
-
-
-@cache
-def _zones() -> dict[str, str]:
-    return {name.lower(): name for name in available_timezones() - {"localtime"}}
-
-
-def _check_zone(name: str) -> str:
-    if name.lower() not in _zones():
-        raise ValueError("not an IANA time zone such as Europe/Rome")
-    return _zones()[name.lower()]
-
-
-def _refusals(enabled: list[str], stored: Preferences, catalog: Catalog) -> list[str]:
-    """An unlisted name is ignored even under strict_kinds: a page may predate the catalogue."""
-    place = ["body", "enabled_notification_kinds"]
-    wanted = {catalog.requested_kind(name, place) for name in set(enabled)}
-    refusable = catalog.refusable_kinds
-    # Keep the refusal of an inactive kind, so that it applies again if the kind returns.
-    dormant = [kind for kind in stored.refused_kinds if catalog.kind_named(kind) not in refusable]
-    return dormant + [kind for kind in refusable if kind not in wanted]
-
-
-Email = Annotated[str, StringConstraints(max_length=320), AfterValidator(_check_email)]
-
-
-class PreferencesChange(Model):
-    """An absent field stays as it is. Null clears email, timezone and quiet_hours."""
-
-    max_per_day: Annotated[int, Field(ge=1), AfterValidator(_check_daily_limit)]
     lang: str | None = Field(default=None, description="An unsupported language is ignored.")
     enabled_notification_kinds: list[str] | None = None
     channel_email: bool | None = None
     email: Email | None = None
-    timezone: Annotated[str, AfterValidator(_check_zone)] | None = None
-    quiet_hours: QuietHours | None = None
+    email_digest: DigestPeriod | None = None
+    digest_at: WallTime | None = None
+    timezone: Zone | None = None
 
     def applied_to(self, stored: Preferences | None, catalog: Catalog) -> Preferences:
         new = stored.model_copy() if stored else Preferences()
         given = self.model_fields_set
-        new.max_per_day = self.max_per_day
         new.lang = catalog.language(self.lang) or new.lang
-        if self.enabled_notification_kinds is not None:
-            new.refused_kinds = _refusals(self.enabled_notification_kinds, new, catalog)
         if "timezone" in given:
             new.timezone = self.timezone or "UTC"
-        if "quiet_hours" in given:
-            new.quiet_hours = self.quiet_hours
-        if "email" in given:
-            if (self.email or "").lower() != (new.email or "").lower():
-                new.email_proven = False
-                new.confirmation_sent_at = None
-            new.email = self.email or None
         if self.channel_email is not None:
             new.channel_email = self.channel_email
+        if "email" in given:
+            _set_address(new, self.email or None)
+        # Defaults are not stored, so that an item does not grow for those who want no digest.
+        if "email_digest" in given:
+            new.email_digest = None if self.email_digest == "off" else self.email_digest
+        if "digest_at" in given:
+            new.digest_at = None if self.digest_at == DEFAULT_DIGEST_AT else self.digest_at
+        self._apply_the_rest(new, catalog)
         if new.channel_email and not new.email:
             message = "the email channel needs an address; give one, or set channel_email to false"
             raise invalid(["body", "email"], message, "missing")
         return new
 
+    @abstractmethod
+    def _apply_the_rest(self, new: Preferences, catalog: Catalog) -> None:
+        """The fields that PUT and PATCH treat differently."""
 
-class _ClosedQuietHours(QuietHours):
-    model_config = ConfigDict(extra="forbid")
+
+class PreferencesChange(Change):
+    """An absent field stays as it is, and so do lang, channel_email and
+    enabled_notification_kinds when null. In another optional field, null restores the default.
+    """
+
+    max_per_day: DailyLimit
+    quiet_hours: QuietHours | None = None
+    kinds: Mapping[str, KindChange] | None = Field(
+        default=None, description="Replaces all of the channel switches."
+    )
+
+    def _apply_the_rest(self, new: Preferences, catalog: Catalog) -> None:
+        given = self.model_fields_set
+        new.max_per_day = self.max_per_day
+        if "quiet_hours" in given:
+            new.quiet_hours = self.quiet_hours
+        if self.enabled_notification_kinds is not None:
+            kind_choices.enable_only(new, self.enabled_notification_kinds, catalog)
+        if "kinds" in given:
+            kind_choices.clear_switches(new, catalog)
+            kind_choices.merge(new, self.kinds or {}, catalog)
 
 
-class OperatorPreferencesChange(PreferencesChange):
-    """An absent field stays as it is. Null clears email, timezone and quiet_hours."""
+class QuietHoursPatch(Model):
+    """One of the two is enough while quiet hours are set."""
 
-    model_config = ConfigDict(extra="forbid")
+    start: WallTime | None = None
+    end: WallTime | None = None
 
-    quiet_hours: _ClosedQuietHours | None = None
+    def applied_to(self, stored: QuietHours | None) -> QuietHours | None:
+        merged = dict(stored or {}) | self.model_dump(exclude_unset=True)
+        if not any(merged.values()):
+            return None
+        for name in ("start", "end"):
+            if not merged.get(name):
+                message = "quiet hours need a start and an end; send null for no quiet hours"
+                raise invalid(["body", "quiet_hours", name], message, "missing")
+        if merged["start"] == merged["end"]:
+            raise invalid(["body", "quiet_hours"], QuietHours.NO_LENGTH, "value_error")
+        return QuietHours(**merged)
+
+
+class PreferencesPatch(Change):
+    """A JSON merge: an absent field stays as it is, and null at any depth restores the default."""
+
+    max_per_day: DailyLimit | None = None
+    quiet_hours: QuietHoursPatch | None = None
+    kinds: Mapping[str, KindChange | None] | None = Field(
+        default=None, description="Null, for one kind or for all, also lifts its refusal."
+    )
+
+    def _apply_the_rest(self, new: Preferences, catalog: Catalog) -> None:
+        nulls = {name for name in self.model_fields_set if getattr(self, name) is None}
+        new.max_per_day = self.max_per_day or new.max_per_day
+        if self.quiet_hours is not None:
+            new.quiet_hours = self.quiet_hours.applied_to(new.quiet_hours)
+        for name in nulls & {"max_per_day", "lang", "channel_email", "quiet_hours"}:
+            setattr(new, name, Preferences.model_fields[name].default)
+        # From the widest choice about kinds to the narrowest, so that the narrowest wins.
+        if "kinds" in nulls:
+            kind_choices.clear_switches(new, catalog)
+        if nulls & {"kinds", "enabled_notification_kinds"}:
+            kind_choices.enable_only(new, catalog.refusable_kinds, catalog)
+        if self.enabled_notification_kinds is not None:
+            kind_choices.enable_only(new, self.enabled_notification_kinds, catalog)
+        kind_choices.merge(new, self.kinds or {}, catalog)
+
+
+def _set_address(preferences: Preferences, address: str | None) -> None:
+    if (address or "").lower() != (preferences.email or "").lower():
+        preferences.email_proven = False
+        preferences.confirmation_sent_at = None
+    preferences.email = address

@@ -1,52 +1,65 @@
 """Writing preferences, as their owner or as an operator."""
 
+from pushkeep import mailboxes
 from pushkeep.auth.caller import Caller
 from pushkeep.catalog.loading import get_catalog
-from pushkeep.errors import Code, Refusal
+from pushkeep.errors import Code, Refusal, invalid
 from pushkeep.jobs import queue
 from pushkeep.participants import store
 from pushkeep.participants.lookup import addressee, identity_of
 from pushkeep.participants.models import Participant
 from pushkeep.participants.preferences import Preferences
-from pushkeep.preferences import confirmations, replans
-from pushkeep.preferences.changes import PreferencesChange
+from pushkeep.preferences import confirmations, kinds, replans
+from pushkeep.preferences.changes import Change
+from pushkeep.preferences.operator_changes import OperatorChange
 from pushkeep.table import writes
 
 
-def change_own(caller: Caller, change: PreferencesChange) -> Preferences:
+def change_own(caller: Caller, change: Change) -> Preferences:
     def read_and_write() -> Preferences:
         identity = identity_of(caller)
         links = [store.save(alias) for alias in identity.register()]
-        return _write(identity.subject, change, caller.verified_email, links)
+        new = change.applied_to(identity.subject.preferences, get_catalog())
+        if new.email and new.email.lower() == (caller.verified_email or "").lower():
+            new.email_proven = True
+        return _write(identity.subject, change, new, links)
 
     return writes.optimistically(read_and_write)
 
 
-def change_for(user_id: str, change: PreferencesChange) -> Preferences:
+def change_for(user_id: str, change: OperatorChange) -> Preferences:
+    kinds.check_can_be_chosen(change.kinds or {}, get_catalog())
+
     def read_and_write() -> Preferences:
         participant = addressee(user_id)
         if participant.closure:
             raise Refusal(Code.ACCOUNT_CLOSED)
         participant.user_id = participant.user_id or user_id
-        return _write(participant, change, None, [])
+        new = change.applied_to(participant.preferences, get_catalog())
+        unblock = _vouch_for_address(new) if change.email_verified else []
+        return _write(participant, change, new, unblock)
 
     return writes.optimistically(read_and_write)
 
 
+def _vouch_for_address(preferences: Preferences) -> list[writes.Write]:
+    """Marks the address as confirmed, and gives the write that lifts a bounce block, if any."""
+    if preferences.email is None:
+        message = "there is no address to verify; give one in email"
+        raise invalid(["body", "email_verified"], message, "value_error")
+    preferences.email_proven = True
+    return mailboxes.lift_bounce_block(preferences.email)
+
+
 def _write(
-    participant: Participant,
-    change: PreferencesChange,
-    verified_email: str | None,
-    links: list[writes.Write],
+    participant: Participant, change: Change, new: Preferences, others: list[writes.Write]
 ) -> Preferences:
     old = participant.preferences
-    new = participant.preferences = change.applied_to(old, get_catalog())
-    if new.email and verified_email and new.email.lower() == verified_email.lower():
-        new.email_proven = True
+    participant.preferences = new
     wants_mail = bool(change.email or change.channel_email)
     request = confirmations.request(participant) if wants_mail else []
     replan = replans.request(participant.ref, old, new)
-    writes.apply(store.save(participant), *links, *request, *replan)
+    writes.apply(store.save(participant), *others, *request, *replan)
     if request:
         queue.enqueue_best_effort(confirmations.job(participant.ref))
     if replan:
