@@ -15,12 +15,16 @@ kinds:
     description: Where your order is
     cadence: Often
     editable: false
+    channels: {email: off}
+    capped: no
+    email_after: 10m
 rules:
   shipped:
     kind: orders
     title: Order {number} shipped
     body: Soon
     url: /orders/{number}
+    batch: {by: [number], window: 1h, distinct: depot, title: "{count} parcels, {others} depots"}
 purposes:
   status: {kinds: [orders], retention_days: 30}
 """
@@ -65,16 +69,31 @@ MISTAKES = [
     ("/orders/", "//orders/", "rules.shipped.url: a link must be"),
     ("kinds:\n", "languages: [it]\nkinds:\n", "default_language: en is not in languages"),
     ("kinds:\n", "languages: [EN]\nkinds:\n", "languages.0: must be a language tag"),
-    ("Soon", "Soon\n    body: Later", "line 12: body is given twice"),
-    ("Order {number} shipped", "{number} shipped", "line 10: .* starts with { .* needs quotes"),
-    ("Order {number} shipped", "Shipped: {number}", "line 10: .* needs quotes"),
+    ("Soon", "Soon\n    body: Later", "line 15: body is given twice"),
+    ("Order {number} shipped", "{number} shipped", "line 13: .* starts with { .* needs quotes"),
+    ("Order {number} shipped", "Shipped: {number}", "line 13: .* needs quotes"),
     ("Order {number} shipped", "{number}", "rules.shipped.title.number: .* needs quotes"),
-    ("Order {number}", "Order #{number}", "line 10: # starts a comment; put the text in quotes"),
-    ("Soon", "È il 😀 #1", "line 11: # starts a comment"),
-    ("    body", "\tbody", "line 11: .* not tabs"),
-    ("Soon", "!!python/name:len", "line 11: could not determine a constructor"),
-    ("Soon", "!!int Soon", "line 11: could not determine a constructor"),
-    ("purposes:", "---\npurposes:", "line 13: found another document"),
+    ("Order {number}", "Order #{number}", "line 13: # starts a comment; put the text in quotes"),
+    ("Soon", "È il 😀 #1", "line 14: # starts a comment"),
+    ("    body", "\tbody", "line 14: .* not tabs"),
+    ("Soon", "!!python/name:len", "line 14: could not determine a constructor"),
+    ("Soon", "!!int Soon", "line 14: could not determine a constructor"),
+    ("purposes:", "---\npurposes:", "line 17: found another document"),
+    ("email: off", "sms: off", "kinds.orders.channels.sms: is not a field here"),
+    ("{email: off}", "[push]", "kinds.orders.channels: must hold fields"),
+    ("capped: no", "capped: 3", "kinds.orders.capped: must be true or false"),
+    ("10m", "10", "kinds.orders.email_after: must be a whole number with s, m, h or d"),
+    ("10m", "1.5h", "kinds.orders.email_after: must be a whole number with s, m, h or d"),
+    ("10m", "8d", "kinds.orders.email_after: must be from 1s to 7d"),
+    ("1h", "59s", "rules.shipped.batch.window: must be from 1m to 24h"),
+    ("1h", "25h", "rules.shipped.batch.window: must be from 1m to 24h"),
+    ("window: 1h, ", "", "rules.shipped.batch.window: is missing"),
+    ("1h", "1h, first: later", "rules.shipped.batch.first: Input should be 'now' or 'wait'"),
+    ("[number]", "number", "rules.shipped.batch.by: must be a list"),
+    ("[number]", "['{number}']", "rules.shipped.batch.by.0: must be the name of one fact"),
+    ("distinct: depot, ", "", "rules.shipped.batch.distinct: is missing"),
+    ("{count} parcels, {others} depots", " ", "rules.shipped.batch.title: must have more than"),
+    ("1h", "1h, body: {it: Pacchi}", "rules.shipped.batch.body: has no text in the default"),
     (CLEAN, "", "the file: must hold fields"),
 ]
 
@@ -100,6 +119,25 @@ def test_a_mistake_gets_one_line_that_names_its_place(loaded, right, wrong, mess
         loaded(CLEAN.replace(right, wrong, 1))
 
     assert re.fullmatch(rf"catalogue \S+catalog.yaml: {message}.*", str(raised.value))
+
+
+def test_channels_delays_and_batches_are_read_and_have_defaults(loaded):
+    given = loaded(CLEAN)
+    bare = loaded(
+        "kinds: {a: {label: A, description: '', cadence: '', channels: , email_after: }}\n"
+        "rules: {a: {title: A, body: '', batch: {window: 1D}}}"
+    )
+
+    kinds = [given.kinds["orders"], bare.kinds["a"]]
+    assert [(dict(kind.channels), kind.capped, kind.email_after) for kind in kinds] == [
+        ({"push": True, "email": False}, False, 600),
+        ({"push": True, "email": True}, True, None),
+    ]
+    batches = [given.rules["shipped"].batch, bare.rules["a"].batch]
+    assert [(each.by, each.window, each.first, each.distinct) for each in batches] == [
+        (["number"], 3600, "now", "depot"),
+        ([], 86_400, "now", None),
+    ]
 
 
 def test_a_file_in_a_legacy_encoding_or_a_missing_one_is_named(loaded, tmp_path):
