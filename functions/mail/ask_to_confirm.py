@@ -6,4 +6,4 @@ from pushkeep.http.responses import Html
 @endpoint(Access.PUBLIC, statuses=[200, 400])
 def handler(query: pages.LinkQuery) -> Html:
     """Show the page that asks to confirm an address. It changes nothing."""
-    return pages.ask("confirm", query.token)
+    return pages.ask_to_confirm(query.token)

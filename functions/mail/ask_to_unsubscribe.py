@@ -1,9 +1,10 @@
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.channels.email import pages
 from pushkeep.http.endpoint import Access, endpoint
 from pushkeep.http.responses import Html
 
 
-@endpoint(Access.PUBLIC, statuses=[200, 400])
+@endpoint(Access.PUBLIC, needs=[get_catalog], statuses=[200, 400])
 def handler(query: pages.LinkQuery) -> Html:
-    """Show the page that asks whether to stop emails. It changes nothing."""
-    return pages.ask("unsubscribe", query.token)
+    """Show the page that asks whether to stop one kind of email, or all. It changes nothing."""
+    return pages.ask_to_unsubscribe(query.token)

@@ -47,6 +47,10 @@ def merge(
             _change_one(preferences, kind, change or _RESTORE_ALL, catalog)
 
 
+def stop_email(preferences: Preferences, kind: str, catalog: Catalog) -> None:
+    _change_one(preferences, kind, KindChange(email=False), catalog)
+
+
 def clear_switches(preferences: Preferences, catalog: Catalog) -> None:
     for kind in catalog.refusable_kinds:
         _set_switches(preferences, kind, {}, catalog)

@@ -26,9 +26,12 @@ class Email:
 def notification(ref: str, preferences: Preferences, shown: Preview, kind: str | None) -> Email:
     title, body, url = shown
     address = str(preferences.email)
-    lang = preferences.language(get_catalog())
+    catalog = get_catalog()
+    lang = preferences.language(catalog)
     texts = texts_in(lang)
-    way_out = links.url("unsubscribe", ref, address, lang)
+    listed = catalog.kind_named(kind)
+    refusable = listed if listed in catalog.refusable_kinds else None
+    way_out = links.url("unsubscribe", ref, address, lang, refusable)
     link = absolute(url)
     paragraphs = [title, body, f"{texts.open}: {link}", f"{texts.unsubscribe}: {way_out}"]
     return Email(

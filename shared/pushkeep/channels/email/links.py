@@ -18,15 +18,33 @@ class Link(NamedTuple):
     address: str  # its fingerprint
     lang: str
     expires: int | None  # an old mail's way out must go on working
+    kind: str | None = None  # its keyed hash; None: every kind
+
+    def is_for(self, kind: str) -> bool:
+        return self.kind == _hash_of_kind(self.ref, kind)
 
 
-def url(action: Action, ref: str, address: str, lang: str) -> str:
+def url(action: Action, ref: str, address: str, lang: str, kind: str | None = None) -> str:
+    """A link to unsubscribe stops mail of `kind`, or without one all mail."""
     expires = int((clock.now() + CONFIRM_LIFETIME).timestamp()) if action == "confirm" else None
-    token = api.sign(f"email {action}", Link(ref, fingerprint(address), lang, expires)._asdict())
-    return f"{settings().api_url}/email/{action}?token={token}"
+    hidden_kind = _hash_of_kind(ref, kind) if kind else None
+    link = Link(ref, fingerprint(address), lang, expires, hidden_kind)
+    return f"{settings().api_url}/email/{action}?token={sign(action, link)}"
+
+
+def sign(action: Action, link: Link) -> str:
+    claims = link._asdict()
+    if link.kind is None:
+        del claims["kind"]
+    return api.sign(f"email {action}", claims)
 
 
 def read(action: Action, token: str) -> Link | None:
     claims = api.verify(f"email {action}", token)
     link = Link(**claims) if claims else None
     return None if link and link.expires and link.expires <= clock.now().timestamp() else link
+
+
+def _hash_of_kind(ref: str, kind: str) -> str:
+    """Anyone who sees a token can read it, and a kind's name may say more than its label."""
+    return api.digest("kind", ref, kind)

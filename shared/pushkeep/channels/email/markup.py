@@ -7,6 +7,7 @@ _BUTTON = (
     "display:inline-block;padding:.6em 1.2em;border:0;border-radius:6px;font:inherit;"
     "background:#1d4ed8;color:#fff;text-decoration:none;cursor:pointer"
 )
+_OUTLINED = f"{_BUTTON};background:#fff;color:#1d4ed8;box-shadow:inset 0 0 0 1px"
 
 
 class Markup(str):
@@ -47,3 +48,11 @@ def footnote(label: str, url: str) -> Markup:
 def form(label: str) -> Markup:
     """Posts to the page's own address."""
     return Markup(f'<form method="post"><button style="{_BUTTON}">{escape(label)}</button></form>')
+
+
+def second_form(label: str, url: str) -> Markup:
+    """A choice other than the page's main one."""
+    return Markup(
+        f'<form method="post" action="{escape(url)}" style="margin:1em 0">'
+        f'<button style="{_OUTLINED}">{escape(label)}</button></form>'
+    )

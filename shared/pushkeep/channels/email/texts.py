@@ -9,6 +9,11 @@ class Texts(NamedTuple):
     unsubscribe: str
     unsubscribe_question: str
     unsubscribed: str
+    unsubscribe_kind_question: str
+    unsubscribe_kind: str
+    unsubscribe_all: str
+    unsubscribed_kind: str
+    other_kinds_continue: str
     confirm: str
     confirm_subject: str
     confirm_request: str
@@ -29,6 +34,11 @@ _ALL = [
         unsubscribe="Stop these emails",
         unsubscribe_question="Stop getting notifications by email?",
         unsubscribed="Done. You will get no more notifications at this address.",
+        unsubscribe_kind_question="Stop getting “{label}” by email?",
+        unsubscribe_kind="Stop “{label}” emails",
+        unsubscribe_all="Stop all emails",
+        unsubscribed_kind="Done. You will get no more “{label}” emails.",
+        other_kinds_continue="Other notifications are not affected.",
         confirm="Confirm this address",
         confirm_subject="Confirm your email address",
         confirm_request="Someone asked {site} to send notifications to this address. "
@@ -48,6 +58,11 @@ _ALL = [
         unsubscribe="Non ricevere più queste email",
         unsubscribe_question="Vuoi smettere di ricevere le notifiche via email?",
         unsubscribed="Fatto. Non riceverai più notifiche a questo indirizzo.",
+        unsubscribe_kind_question="Vuoi smettere di ricevere «{label}» via email?",
+        unsubscribe_kind="Non ricevere più le email «{label}»",
+        unsubscribe_all="Non ricevere più nessuna email",
+        unsubscribed_kind="Fatto. Non riceverai più le email «{label}».",
+        other_kinds_continue="Le altre notifiche non cambiano.",
         confirm="Conferma questo indirizzo",
         confirm_subject="Conferma il tuo indirizzo email",
         confirm_request="Qualcuno ha chiesto a {site} di inviare notifiche a questo indirizzo. "
@@ -67,6 +82,11 @@ _ALL = [
         unsubscribe="Dejar de recibir estos correos",
         unsubscribe_question="¿Quieres dejar de recibir notificaciones por correo?",
         unsubscribed="Hecho. No recibirás más notificaciones en esta dirección.",
+        unsubscribe_kind_question="¿Quieres dejar de recibir «{label}» por correo?",
+        unsubscribe_kind="Dejar de recibir correos de «{label}»",
+        unsubscribe_all="Dejar de recibir todos los correos",
+        unsubscribed_kind="Hecho. No recibirás más correos de «{label}».",
+        other_kinds_continue="Las demás notificaciones no cambian.",
         confirm="Confirmar esta dirección",
         confirm_subject="Confirma tu dirección de correo",
         confirm_request="Alguien ha pedido a {site} que envíe notificaciones a esta dirección. "
@@ -86,6 +106,11 @@ _ALL = [
         unsubscribe="Deixa de rebre aquests correus",
         unsubscribe_question="Vols deixar de rebre notificacions per correu?",
         unsubscribed="Fet. No rebràs més notificacions en aquesta adreça.",
+        unsubscribe_kind_question="Vols deixar de rebre «{label}» per correu?",
+        unsubscribe_kind="Deixa de rebre correus de «{label}»",
+        unsubscribe_all="Deixa de rebre tots els correus",
+        unsubscribed_kind="Fet. No rebràs més correus de «{label}».",
+        other_kinds_continue="Les altres notificacions no canvien.",
         confirm="Confirma aquesta adreça",
         confirm_subject="Confirma la teva adreça de correu",
         confirm_request="Algú ha demanat a {site} que enviï notificacions a aquesta adreça. "
