@@ -404,7 +404,7 @@ Resources:
         - !If [HasSender, !Ref SendMail, !Ref AWS::NoValue]
         - !If [HasSender, !Ref ReadMailQuota, !Ref AWS::NoValue]
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem", "dynamodb:ConditionCheckItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt BulkQueue.Arn, !GetAtt BulkRetryQueue.Arn, !GetAtt PacedQueue.Arn]}
             - {Effect: Deny, Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"], NotResource: [!GetAtt BulkQueue.Arn, !GetAtt BulkRetryQueue.Arn, !GetAtt PacedQueue.Arn]}
 
@@ -429,7 +429,7 @@ Resources:
         - !Ref ReadApiKeys
         - !If [HasSender, !Ref SendMail, !Ref AWS::NoValue]
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem", "dynamodb:ConditionCheckItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${Table.Arn}/index/audience"}
             - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: [!GetAtt BulkQueue.Arn, !GetAtt ChoreQueue.Arn]}
             - {Effect: Deny, Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"], NotResource: !GetAtt ChoreQueue.Arn}
@@ -715,7 +715,7 @@ Resources:
       Policies:
         - !Ref ReadApiKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:ConditionCheckItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt DeliveryQueue.Arn}
 
   GetSend:
@@ -734,6 +734,16 @@ Resources:
       Handler: admin.withdraw.handler
       Events:
         Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/admin/notifications/{id}"}}
+      Policies:
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+
+  Retract:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: admin.retract.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/admin/notifications/{id}/retract"}}
       Policies:
         - Statement:
             - {Effect: Allow, Action: ["dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
@@ -772,6 +782,18 @@ Resources:
       Policies:
         - Statement:
             - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+
+  RetractBroadcast:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: broadcasts.retract.handler
+      Timeout: 29
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/admin/broadcasts/{id}/retract"}}
+      Policies:
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt ChoreQueue.Arn}
 
   GetParticipant:
     Type: AWS::Serverless::Function

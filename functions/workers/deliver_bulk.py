@@ -1,10 +1,11 @@
-"""Delivers broadcasts, from queues of their own."""
+"""Delivers broadcasts and digests, from queues of their own."""
 
 from typing import Any
 
 from pushkeep import startup
 from pushkeep.broadcasts.pages import deliver_deferred, deliver_page
 from pushkeep.catalog.loading import get_catalog
+from pushkeep.digests import sending as digests
 from pushkeep.jobs.models import Task
 from pushkeep.jobs.time_limit import LambdaContext
 from pushkeep.jobs.worker import Tasks, run_batch
@@ -18,6 +19,7 @@ TASKS: Tasks = {
     Task.DELIVER_BULK: deliver_deferred,
     Task.RETRY_BULK: deliver_deferred,
     Task.DELIVER_PACED: deliver_deferred,
+    Task.DIGEST: digests.send,
 }
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from pushkeep import startup
 from pushkeep.account import closure
 from pushkeep.broadcasts.fan_out import fan_out
+from pushkeep.broadcasts.retraction import reopen_pages
 from pushkeep.catalog.loading import get_catalog
 from pushkeep.channels.email import confirmation
 from pushkeep.delivery.replan import replan
@@ -21,6 +22,7 @@ TASKS: Tasks = {
     Task.FAN_OUT: fan_out,
     Task.CONFIRM_EMAIL: confirmation.send,
     Task.REPLAN: replan,
+    Task.RETRACT: reopen_pages,
 }
 
 

@@ -14,6 +14,7 @@ class Code(Enum):
     NOT_FOUND = 404, "There is nothing with this id."
     IDEMPOTENCY_CONFLICT = 409, "This Idempotency-Key was used with another body. Use a new key."
     ALREADY_SENT = 409, "The notification has gone out, so it cannot be withdrawn."
+    RECIPIENTS_UNKNOWN = 409, "A release before 0.3 sent this broadcast, and kept no recipients."
     SUBSCRIPTION_ENDED = 409, "This subscription has ended. Ask the person to opt in again."
     TOO_MANY_RECORDS = 409, "This browser holds 50 live records. Unsubscribe from one first."
     CLOSURE_IN_PROGRESS = 409, "The account is still being erased. Try again in a minute."

@@ -18,14 +18,15 @@ def check(stack, copies=1):
 def nothing_is_left_undone(stack):
     items = stack.items()
     assert [item for item in items if item.get("status") == "pending" or "lease" in item] == []
-    # A browser always waits for its next retention date.
-    assert {item["job"].partition(":")[0] for item in items if "job" in item} <= {"expire"}
+    # A browser always waits for its next retention date, and a digest for its next slot.
+    tasks = {item["job"].partition(":")[0] for item in items if "job" in item}
+    assert tasks <= {"expire", "digest"}
     assert [body for queue in template.resources(QUEUE) for body in stack.messages(queue)] == []
 
 
 def nothing_arrived_too_often(stack, copies):
     arrivals = Counter(
-        (device.endpoint, push.json["data"]["notification_id"])
+        (device.endpoint, push.json["data"]["notification_id"], push.json["title"])
         for device in _devices(stack)
         for push in device.pushes
     )

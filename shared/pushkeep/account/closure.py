@@ -104,9 +104,8 @@ def _erase(lease: Lease, marker: Participant, budget: clock.Budget) -> Closure |
                 if budget.spent:
                     writes.try_apply(lease.save(due.at(_job(marker.ref), clock.now())))
                     return None
-                # Delete idempotency records first: only their notifications hold their keys.
-                notifications = filter(None, (each.notification for each in batch))
-                idempotency.forget_all(each.reservation for each in notifications)
+                # Delete idempotency records first: only these items hold their keys.
+                idempotency.forget_all(filter(None, (each.reservation for each in batch)))
                 writes.apply_in_bulk(writes.delete(each.key) for each in batch)
         return writes.optimistically(lambda: _finish(marker.ref, closure))
 

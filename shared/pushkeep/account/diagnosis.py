@@ -1,6 +1,6 @@
 """Why pushes do or do not reach someone, and who can mend it. No I/O."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -24,11 +24,17 @@ Cause = Literal[
     "purpose_limited",
     "community_limited",
     "kind_refused",
+    "push_off_for_kinds",
+    "email_off_for_kinds",
     "over_the_cap",
     "quiet_hours",
     "email_not_configured",
     "email_unconfirmed",
     "email_blocked",
+    "email_digest",
+    "email_delayed",
+    "batch_open",
+    "retracted",
 ]
 
 _SENTENCES: dict[Cause, str] = {
@@ -61,15 +67,28 @@ _SENTENCES: dict[Cause, str] = {
     "not pushed unless they opt in for those too.",
     "kind_refused": "The person has refused these kinds: {refused}. They can turn them back on in "
     "their settings.",
-    "over_the_cap": "The daily cap of {limit} is reached, so nothing more goes out today but kinds "
-    "that cannot be refused. The person can raise it in their settings.",
+    "push_off_for_kinds": "These kinds are not pushed, by the person's choice or the catalogue's "
+    "default: {push_off}. The person can turn on any that is editable in their settings.",
+    "email_off_for_kinds": "These kinds are not mailed, by the person's choice or the catalogue's "
+    "default: {email_off}. The person can turn on any that is editable in their settings.",
+    "over_the_cap": "The daily cap of {limit} is reached, so nothing more goes out today but a "
+    "digest and the kinds that pass the cap. The person can raise it in their settings.",
     "quiet_hours": "It is within the person's quiet hours, so pushes and mail wait until they end.",
     "email_not_configured": "The person wants email, but no sender address is configured. The "
     "operator can set the EmailSender parameter.",
     "email_unconfirmed": "The email address is not confirmed. The person must follow the link that "
     "was sent to it; saving the address again sends a new one.",
     "email_blocked": "Mail to the address bounced or drew a complaint, so none is sent to it. The "
-    "person can give another address.",
+    "person can give another address. After a bounce, an operator who knows that it works again "
+    "can set email_verified.",
+    "email_digest": "The person gets a {digest} digest of what is unread, in place of single "
+    "mails. Only kinds that are not editable are mailed at once.",
+    "email_delayed": "The mail of {delayed} notification(s) waits for its email_after. It goes "
+    "unless they have been read, clicked or deleted by then.",
+    "batch_open": "{open_batches} batch(es) are open. Further events change the inbox row at once, "
+    "and go out together when the window ends, if it is still unread.",
+    "retracted": "The sender took back {retracted} of the latest notifications, so they are not in "
+    "the inbox.",
 }
 
 _ENDINGS: dict[str | None, Cause] = {
@@ -91,18 +110,31 @@ class Facts:
     daily_limit: int
     is_quiet: bool
     email_obstacle: str | None
+    push_off: Sequence[str] = ()  # kinds
+    email_off: Sequence[str] = ()
+    digest: str | None = None
+    # Among the latest notifications
+    delayed_mails: int = 0
+    open_batches: int = 0
+    retracted: int = 0
 
 
 def diagnose(facts: Facts) -> dict[Cause, str]:
-    causes: list[Cause] = (
-        ["account_closed"] if facts.closed else [*_browsers(facts), *_choices(facts)]
-    )
+    causes: list[Cause] = ["account_closed"]
+    if not facts.closed:
+        causes = [*_browsers(facts), *_choices(facts), *_latest(facts)]
     details = {
         "reachable": len({each.browser_id for each in _live(facts) if not _fault(each, facts)}),
         "purposes": ", ".join(sorted({each.purpose for each in _live(facts)})),
         "communities": ", ".join(sorted({each.community_id or "" for each in _live(facts)})),
         "refused": ", ".join(facts.refused_kinds),
         "limit": facts.daily_limit,
+        "push_off": ", ".join(facts.push_off),
+        "email_off": ", ".join(facts.email_off),
+        "digest": facts.digest,
+        "delayed": facts.delayed_mails,
+        "open_batches": facts.open_batches,
+        "retracted": facts.retracted,
     }
     return {cause: _SENTENCES[cause].format(**details) for cause in causes}
 
@@ -150,11 +182,26 @@ def _fault(record: RecordView, facts: Facts) -> Cause | None:
 def _choices(facts: Facts) -> Iterator[Cause]:
     if facts.refused_kinds:
         yield "kind_refused"
+    if facts.push_off:
+        yield "push_off_for_kinds"
+    if facts.email_off:
+        yield "email_off_for_kinds"
     if facts.used_today >= facts.daily_limit:
         yield "over_the_cap"
     if facts.is_quiet:
         yield "quiet_hours"
     yield from (cause for cause in _EMAIL_OBSTACLES if cause == facts.email_obstacle)
+    if facts.digest:
+        yield "email_digest"
+
+
+def _latest(facts: Facts) -> Iterator[Cause]:
+    if facts.delayed_mails:
+        yield "email_delayed"
+    if facts.open_batches:
+        yield "batch_open"
+    if facts.retracted:
+        yield "retracted"
 
 
 def _live(facts: Facts) -> list[RecordView]:

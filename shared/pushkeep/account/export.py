@@ -9,8 +9,10 @@ from pushkeep import mailboxes
 from pushkeep.account import store
 from pushkeep.account.receipt import receipt
 from pushkeep.auth.caller import Caller
+from pushkeep.digests.views import show_digest
 from pushkeep.fields import Model
 from pushkeep.http.paging import Cursors
+from pushkeep.notifications import ids
 from pushkeep.notifications.views import show_with_deliveries
 from pushkeep.participants import store as participants
 from pushkeep.participants.identity import Identity
@@ -29,6 +31,9 @@ ItemType = Literal[
     "record",
     "journal",
     "notification",
+    "batch_window",
+    "batch_event",
+    "digest",
     "scheduled_broadcast",
     "subscribe_request",
     "closure",
@@ -113,6 +118,14 @@ def _shown(held: store.Held) -> Iterator[ExportItem]:
         return
     if notification := held.notification:
         yield _item("notification", show_with_deliveries(notification))
+    if pointer := held.batch_pointer:
+        data = {"notification_id": str(pointer.batch), "window_end": pointer.window_end}
+        yield ExportItem(type="batch_window", data=data)
+    if event := held.batch_receipt:
+        data = {"notification_id": str(event.batch), "at": ids.time_of(event.event.position)}
+        yield ExportItem(type="batch_event", data=data)
+    if digest := held.digest:
+        yield _item("digest", show_digest(digest))
     if broadcast_id := held.scheduled_broadcast_id:
         yield ExportItem(type="scheduled_broadcast", data={"broadcast_id": broadcast_id})
     if record_id := held.replayed_record_id:

@@ -16,10 +16,10 @@ from pushkeep.settings import settings
 QUEUE_RETENTION = timedelta(days=14)
 
 _ERASED = {
-    "preferences": "Language, limits, quiet hours and email address.",
+    "preferences": "Language, limits, switches, quiet hours, email address and digest.",
     "subscriptions": "Every browser's records, endpoint and keys.",
     "journal": "The history of those records.",
-    "notifications": "The inbox, scheduled sends, clicks and the delivery log.",
+    "notifications": "The inbox, batches, scheduled sends, clicks and the delivery log.",
     "idempotency_records": "What tied a sender's request to a notification.",
 }
 
@@ -59,6 +59,10 @@ def receipt(closure: Closure) -> Receipt:
         "broadcast_lists": (
             closure.at + FURTHEST_AHEAD,
             "The user id, if a broadcast that has not gone out lists it. It will be skipped.",
+        ),
+        "broadcast_recipients": (
+            closure.at + FURTHEST_AHEAD + timedelta(days=config.notification_days),
+            "A keyed hash of the user id, in each broadcast that listed it, for a retraction.",
         ),
         "push_service_queue": (
             closure.at + timedelta(seconds=MAX_TTL),

@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pushkeep import clock
+from pushkeep import batches, clock
+from pushkeep.digests import store as digests
+from pushkeep.digests.store import Digest
+from pushkeep.idempotency import Reservation
 from pushkeep.notifications import placeholders
 from pushkeep.notifications import store as notifications
 from pushkeep.notifications.models import Notification
@@ -34,6 +37,25 @@ class Held(NamedTuple):
             if self.key.sk.startswith(notifications.PREFIX)
             else None
         )
+
+    @property
+    def batch_pointer(self) -> batches.Pointer | None:
+        is_one = self.key.sk.startswith(batches.POINTER_PREFIX)
+        return batches.pointer_from(self.item) if is_one else None
+
+    @property
+    def batch_receipt(self) -> batches.Receipt | None:
+        is_one = self.key.sk.startswith(batches.RECEIPT_PREFIX)
+        return batches.receipt_from(self.item) if is_one else None
+
+    @property
+    def reservation(self) -> Reservation | None:
+        sent = self.notification or self.batch_receipt
+        return sent.reservation if sent else None
+
+    @property
+    def digest(self) -> Digest | None:
+        return Digest.model_validate(self.item) if self.key.sk == digests.SORT_KEY else None
 
     @property
     def journal(self) -> list[JournalEntry]:

@@ -12,10 +12,13 @@ from pushkeep.account.diagnosis import Cause, Facts, diagnose
 from pushkeep.catalog.loading import get_catalog
 from pushkeep.channels.email import eligibility
 from pushkeep.delivery import cap
+from pushkeep.digests import store as digests
+from pushkeep.digests.views import DigestView, show_digest
 from pushkeep.fields import Model
 from pushkeep.keys.api import api_keys_with
 from pushkeep.notifications import store as notifications
 from pushkeep.notifications.log import Delivery
+from pushkeep.notifications.models import Notification
 from pushkeep.notifications.views import ShownStatus, show_with_deliveries
 from pushkeep.participants.lookup import addressee, inboxes_of
 from pushkeep.participants.models import Participant
@@ -37,7 +40,10 @@ class OutcomeView(Model):
     rule_id: str
     kind: str | None
     status: ShownStatus
+    count: int
     created_at: datetime
+    window_end: datetime | None
+    email_due_at: datetime | None
     deliveries: list[Delivery]
 
 
@@ -46,6 +52,7 @@ class SupportView(Model):
     causes: list[Cause] = Field(description="A stable name for each sentence of the diagnosis.")
     preferences: preference_views.PreferencesView = Field(description="With the address masked.")
     email_block: mailboxes.Block | None
+    digest: DigestView | None
     used_today: int = Field(description="Of max_per_day.")
     records: list[RecordView]
     journal: list[JournalView]
@@ -60,20 +67,33 @@ def explain(user_id: str) -> SupportView:
     chosen = person.preferences or Preferences()
     records = show_records(lifecycle.browsers.values(), lifecycle.policy)
     entries = [] if person.closure else _journal(person)
-    outcomes = [] if person.closure else _outcomes(person, lifecycle.browsers.values())
+    latest = [] if person.closure else _latest(person, lifecycle.browsers.values())
+    outcomes = [OutcomeView.model_validate(dict(show_with_deliveries(each))) for each in latest]
+    catalog = get_catalog()
+    wanted = {
+        kind: chosen.channels(kind, catalog)
+        for kind in catalog.active_kinds
+        if not chosen.refuses(kind, catalog)
+    }
+    obstacle = eligibility.obstacle(chosen)
+    digest = digests.get(person.ref) if chosen.wants_digest else None
     facts = Facts(
         closed=person.closure is not None,
         records=records,
         journal=entries,
         deliveries=[entry for outcome in outcomes for entry in outcome.deliveries],
         retired_keys=set(filter(_is_retired, {record.key_version for record in records})),
-        refused_kinds=[
-            kind for kind in chosen.refused_kinds if chosen.refuses(kind, get_catalog())
-        ],
+        refused_kinds=[kind for kind in chosen.refused_kinds if chosen.refuses(kind, catalog)],
         used_today=len(cap.used_today(person, now)),
         daily_limit=chosen.daily_limit,
         is_quiet=quiet_until(now, chosen.quiet_hours, chosen.zone) is not None,
-        email_obstacle=eligibility.obstacle(chosen),
+        email_obstacle=obstacle,
+        push_off=[kind for kind, channels in wanted.items() if not channels.push],
+        email_off=[kind for kind, channels in wanted.items() if not (channels.email or obstacle)],
+        digest=chosen.email_digest if chosen.wants_digest else None,
+        delayed_mails=0 if obstacle else sum(_mail_waits(each, now) for each in latest),
+        open_batches=sum(each.collecting and not _is_seen_or_gone(each) for each in latest),
+        retracted=sum(each.retracted_at is not None for each in latest),
     )
     findings = diagnose(facts)
     shown = preference_views.show(chosen)
@@ -82,6 +102,7 @@ def explain(user_id: str) -> SupportView:
         causes=list(findings),
         preferences=shown.model_copy(update={"email": _masked(chosen.email)}),
         email_block=mailboxes.block_on(chosen.email) if chosen.email else None,
+        digest=show_digest(digest) if digest else None,
         used_today=facts.used_today,
         records=records,
         journal=entries,
@@ -94,7 +115,7 @@ def _journal(person: Participant) -> list[JournalView]:
     return [show_entry(entry) for _, entry in islice(entries, JOURNAL_ENTRIES)]
 
 
-def _outcomes(person: Participant, browsers: Iterable[Browser]) -> list[OutcomeView]:
+def _latest(person: Participant, browsers: Iterable[Browser]) -> list[Notification]:
     """The latest, and any older one that says why a browser's last push was refused."""
     unexplained = [
         {record.id for record in browser.records}
@@ -103,16 +124,29 @@ def _outcomes(person: Participant, browsers: Iterable[Browser]) -> list[OutcomeV
     ]
     inboxes = [notifications.latest(ref, OUTCOMES) for ref in inboxes_of(person)]
     newest = heapq.merge(*inboxes, key=lambda each: each.id, reverse=True)
-    shown: list[OutcomeView] = []
+    shown: list[Notification] = []
     for notification in islice(newest, LOOK_BACK):
-        tried = {each.record_id for each in notification.deliveries if each.attempts}
+        tried = {each.record_id for each in notification.log if each.attempts}
         remaining = [ids for ids in unexplained if ids.isdisjoint(tried)]
         if len(shown) < OUTCOMES or remaining != unexplained:
-            shown.append(OutcomeView.model_validate(dict(show_with_deliveries(notification))))
+            shown.append(notification)
         unexplained = remaining
         if len(shown) >= OUTCOMES and not unexplained:
             break
     return shown
+
+
+def _mail_waits(notification: Notification, now: datetime) -> bool:
+    is_delayed = notification.email_after is not None and now < notification.due_at("email")
+    is_settled = any(entry.channel == "email" for entry in notification.deliveries)
+    is_needed = not (_is_seen_or_gone(notification) or notification.clicked_at)
+    return is_delayed and is_needed and not is_settled
+
+
+def _is_seen_or_gone(notification: Notification) -> bool:
+    return (
+        bool(notification.read_at or notification.deleted_at) or notification.status == "cancelled"
+    )
 
 
 def _is_retired(key_version: str) -> bool:

@@ -37,6 +37,7 @@ class BroadcastView(Model):
     audience: Audience
     community_id: str | None
     created_at: datetime = Field(description="For a scheduled broadcast, when it is due.")
+    retracted_at: datetime | None
     counts: Counts
 
 

@@ -7,6 +7,8 @@ from typing import Literal
 from pydantic import Field
 
 from pushkeep.fields import Model
+from pushkeep.keys.api import digest
+from pushkeep.notifications.ids import NotificationId, new_position
 from pushkeep.notifications.models import Message
 from pushkeep.participants.store import community_hash
 
@@ -14,7 +16,7 @@ PAGE_SIZE = 100
 CLOSED = ""  # in place of the ref of an account that was closed when it was listed
 
 Audience = Literal["list", "community", "everyone"]
-BroadcastStatus = Literal["running", "done", "cancelled"]
+BroadcastStatus = Literal["running", "done", "cancelled", "retracted"]
 
 
 class Counts(Model):
@@ -24,7 +26,10 @@ class Counts(Model):
     sent: int = 0
     suppressed: int = 0
     failed: int = 0
-    deferred: int = Field(default=0, description="Left for a retry, or for after quiet hours.")
+    deferred: int = Field(
+        default=0,
+        description="Left for a retry, for after quiet hours, or for a batch's window to end.",
+    )
     skipped: int = Field(
         default=0, description="Closed, listed twice, or no longer in the audience."
     )
@@ -49,14 +54,24 @@ class Broadcast(Model):
     listing: Listing
     counts: Counts = Field(default_factory=Counts)
     pages_done: int = 0
+    pages_kept: int = 0  # of those: a release before 0.3 deleted a page when it was done
     cancelled: bool = False
+    retracted_at: datetime | None = None
+    pages_reopened: int = 0  # by the retraction, so far
+    was_batched: bool = False  # outlasts the message, which a retraction erases
 
     @property
     def status(self) -> BroadcastStatus:
+        if self.retracted_at:
+            return "retracted"
         if self.cancelled:
             return "cancelled"
         is_done = self.listing.finished and self.pages_done >= self.listing.pages
         return "done" if is_done else "running"
+
+    def notification_id(self, ref: str) -> NotificationId:
+        """The same on every run, so that a repeated page or a retraction finds what was stored."""
+        return NotificationId(new_position(self.created_at, digest("broadcast", self.id, ref)), ref)
 
     def includes(self, communities: list[str] | None) -> bool:
         return self.audience != "community" or self._community in (communities or [])
@@ -84,7 +99,7 @@ class RecipientPage(Model):
     broadcast: str
     nonce: str
     number: int
-    user_ids: list[str]
+    user_ids: list[str] = Field(default_factory=list)  # until it is finished
     refs: list[str] | None = None  # whose each id was; a page from an earlier release lacks them
     has_placeholders: bool = False
 

@@ -1,4 +1,4 @@
-"""Accepting, showing and cancelling a broadcast."""
+"""Accepting, showing, cancelling and retracting a broadcast."""
 
 import re
 import secrets
@@ -50,6 +50,7 @@ def accept(
         message=message,
         created_at=due_at,
         listing=Listing(),
+        was_batched=message.batch is not None,
     )
     if request.user_ids:
         # Pages first: without their broadcast they are dropped, but it could not do without them.
@@ -77,11 +78,26 @@ def cancel(id: str) -> Broadcast:
     # One that has reached everybody stays done, but their other devices' retries stop too.
     broadcast.cancelled = broadcast.status != "done" or broadcast.counts.deferred > 0
     store.halt(id, as_cancelled=broadcast.cancelled)
+    _release(broadcast)
+    return broadcast
+
+
+def retract(id: str) -> None:
+    broadcast = get(id)
+    if broadcast.pages_kept < broadcast.pages_done:
+        raise Refusal(Code.RECIPIENTS_UNKNOWN)
+    store.retract(broadcast)
+    queue.enqueue_best_effort(store.retraction_job(id))
+    _release(broadcast)
+    logger.info("Retracted", extra={"broadcast_id": id})
+
+
+def _release(broadcast: Broadcast) -> None:
+    """Frees what a halted broadcast was holding."""
     if broadcast.created_at > clock.now():
         store.delete_pages(broadcast)  # or its list of people would stay until it is due
     elif broadcast.counts.recipients:
         schedule.clear_bulk()
-    return broadcast
 
 
 def _store_pages(broadcast: Broadcast, user_ids: list[str]) -> Listing:

@@ -3,18 +3,20 @@
 from collections import Counter
 from functools import partial
 
+from pushkeep import batches
 from pushkeep.broadcasts import recipients, store
 from pushkeep.broadcasts.models import Broadcast, Counts, RecipientPage
 from pushkeep.broadcasts.recipients import ListedPerson
+from pushkeep.broadcasts.retraction import retract_page
 from pushkeep.catalog.loading import get_catalog
 from pushkeep.delivery import pipeline, reserve
 from pushkeep.delivery.reserve import Reserved
 from pushkeep.jobs import leases
-from pushkeep.keys.api import digest
-from pushkeep.notifications import ids, placeholders
-from pushkeep.notifications import store as notifications
+from pushkeep.jobs.leases import Lease
+from pushkeep.notifications import placeholders
 from pushkeep.notifications.compose import personalize
 from pushkeep.notifications.ids import NotificationId
+from pushkeep.notifications.models import Notification
 from pushkeep.participants.preferences import Preferences
 from pushkeep.table import writes
 from pushkeep.telemetry import log_failure, logger
@@ -29,18 +31,36 @@ def deliver_page(page_id: str) -> None:
     page = RecipientPage.model_validate(item)
     with lease.given_back_on_failure():
         broadcast = store.get(page.broadcast)
-        if broadcast is None or broadcast.cancelled or broadcast.nonce != page.nonce:
+        if broadcast is None or broadcast.nonce != page.nonce:
             writes.try_apply(lease.delete())
         else:
-            counts = _deliver(broadcast, page)
-            writes.try_apply(lease.delete(), store.count_page(broadcast.id, counts))
-            logger.info("Page done", extra={"broadcast_id": broadcast.id, "counts": dict(counts)})
+            _run(broadcast, page, lease)
     placeholders.delete(page.broadcast, page.nonce, page.with_placeholders)
 
 
 def deliver_deferred(id: str) -> None:
     """Whatever of one recipient's had to wait. Cancelling the broadcast stops that too."""
-    pipeline.deliver(id, is_cancelled=lambda each: store.is_halted(each.broadcast or ""))
+    pipeline.deliver(id, is_cancelled=_is_cancelled)
+
+
+def _is_cancelled(notification: Notification) -> bool:
+    # A batch that others have joined is no longer this broadcast's alone.
+    return notification.count == 1 and store.is_halted(notification.broadcast or "")
+
+
+def _run(broadcast: Broadcast, page: RecipientPage, lease: Lease) -> None:
+    if not broadcast.retracted_at:
+        # A cancelled page keeps its refs too: an earlier run of it may have reached some.
+        counts = Counts() if broadcast.cancelled else _deliver(broadcast, page)
+        if store.finish_page(broadcast.id, lease, recipients.listed_refs(page), counts):
+            logger.info("Page done", extra={"broadcast_id": broadcast.id, "counts": dict(counts)})
+            return
+        latest = store.get(broadcast.id)
+        if latest is None or not latest.retracted_at:
+            writes.try_apply(lease.delete())
+            return
+    retract_page(broadcast, page)
+    writes.try_apply(lease.delete())
 
 
 def _deliver(broadcast: Broadcast, page: RecipientPage) -> Counts:
@@ -71,23 +91,21 @@ def _reserve(broadcast: Broadcast, page: RecipientPage, listed: ListedPerson) ->
     notification.broadcast = broadcast.id
     notification.page = page.number
 
-    reserved = reserve.new(notification)
-    if reserved.notification.page != page.number:
+    if event := broadcast.message.batch:
+        reserved = reserve.in_batch(notification, event, language)
+    else:
+        reserved = reserve.new(notification)
+    if reserved is None or reserved.notification.page != page.number:
         return None
-    if reserved.lease is None and reserved.notification.status == "pending":
+    if reserved.is_repeat and reserved.notification.status == "pending":
         # An earlier run of this page stored it, and may have died before sending it.
         return reserve.stored(str(id)) or reserved
     return reserved
 
 
 def _id_for(broadcast: Broadcast, listed: ListedPerson) -> NotificationId:
-    """The same on every run, so that a repeat finds what it has stored."""
-
-    def under(ref: str) -> NotificationId:
-        seed = digest("broadcast", broadcast.id, ref)
-        return NotificationId(ids.new_position(broadcast.created_at, seed), ref)
-
+    as_listed = broadcast.notification_id(listed.listed_ref)
     was_linked_since = listed.listed_ref != listed.person.ref
-    if was_linked_since and notifications.get(under(listed.listed_ref)):
-        return under(listed.listed_ref)
-    return under(listed.person.ref)
+    if was_linked_since and batches.notification_for(as_listed):
+        return as_listed
+    return broadcast.notification_id(listed.person.ref)

@@ -32,6 +32,17 @@ def hold_places(broadcast: Broadcast, pages: Sequence[RecipientPage]) -> None:
     placeholders.delete(broadcast.id, broadcast.nonce, closed)
 
 
+def listed_refs(page: RecipientPage) -> list[str]:
+    return [ref for ref in page.refs or refs_of(page.user_ids) if ref != CLOSED]
+
+
+def possible_inboxes(page: RecipientPage) -> set[str]:
+    """Wherever a run of the page may have stored an entry."""
+    refs = listed_refs(page)
+    holders = participants.get_readable(*refs).values()
+    return {*refs, *(each.claimed_by for each in holders if each.claimed_by)}
+
+
 def of_page(broadcast: Broadcast, page: RecipientPage) -> list[ListedPerson]:
     """One for each person, also for one who is listed under both subject and alias."""
     refs = page.refs or refs_of(page.user_ids)

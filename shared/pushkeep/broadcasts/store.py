@@ -8,9 +8,13 @@ from pushkeep.jobs import due
 from pushkeep.jobs.leases import Lease
 from pushkeep.jobs.models import Job, Task
 from pushkeep.notifications import placeholders
+from pushkeep.notifications.models import Wording
 from pushkeep.settings import settings
 from pushkeep.table import reads, writes
 from pushkeep.table.items import FORMAT_VERSION, Item, Key, is_current, key_of, ttl
+
+_IS_IDLE = f"{writes.PRESENT} AND attribute_not_exists(#job)"
+_NOT_RETRACTED = f"{writes.PRESENT} AND attribute_not_exists(#retracted_at)"
 
 
 def listing_key(id: str) -> Key:
@@ -19,6 +23,14 @@ def listing_key(id: str) -> Key:
 
 def listing_job(id: str) -> Job:
     return Job(task=Task.FAN_OUT, id=id)
+
+
+def progress_key(id: str) -> Key:
+    return _key(id, "progress")
+
+
+def retraction_job(id: str) -> Job:
+    return Job(task=Task.RETRACT, id=id)
 
 
 def page_key(page_id: str) -> Key:
@@ -36,11 +48,12 @@ def create(broadcast: Broadcast) -> bool:
     fixed = {
         name: getattr(broadcast, name) for name in ("nonce", "audience", "message", "created_at")
     }
+    fixed["was_batched"] = broadcast.was_batched or None
     walk = {} if broadcast.listing.finished else _when_due(broadcast, listing_job(id))
     return writes.try_apply(
         writes.put(_key(id, "message"), {**fixed, **end}, writes.ABSENT),
         writes.put(listing_key(id), {**dict(broadcast.listing), **walk, **end}),
-        writes.put(_key(id, "progress"), end),
+        writes.put(progress_key(id), end),
     )
 
 
@@ -70,12 +83,32 @@ def get(id: str, table: str | None = None) -> Broadcast | None:
 
 
 def is_halted(id: str) -> bool:
-    return "halted" in (reads.get(_key(id, "progress")) or {})
+    return "halted" in (reads.get(progress_key(id)) or {})
 
 
 def halt(id: str, *, as_cancelled: bool) -> None:
     flags = {"halted": True, **({"cancelled": True} if as_cancelled else {})}
-    writes.try_apply(writes.assign(_key(id, "progress"), flags, writes.PRESENT))
+    writes.try_apply(writes.assign(progress_key(id), flags, writes.PRESENT))
+
+
+def retract(broadcast: Broadcast) -> None:
+    """Halts it, erases its text and starts on its pages, all in one write."""
+    id = broadcast.id
+    blank = {"wording": Wording(title="", body=""), "url": "/", "batch": None, "collapse_key": None}
+    flags = {
+        "halted": True,
+        "cancelled": True,
+        "retracted_at": broadcast.retracted_at or clock.now(),
+        "pages_reopened": None,
+    }
+    writes.try_apply(
+        writes.assign(
+            _key(id, "message"),
+            {"message": broadcast.message.model_copy(update=blank)},
+            writes.PRESENT,
+        ),
+        writes.assign(progress_key(id), flags | due.at_once(retraction_job(id)), _IS_IDLE),
+    )
 
 
 def advance(lease: Lease, listing: Listing) -> writes.Write:
@@ -106,11 +139,23 @@ def delete_pages(broadcast: Broadcast) -> None:
     writes.apply_in_bulk(map(writes.delete, keys))
 
 
-def count_page(id: str, counts: Counts) -> writes.Write:
-    """To go in one transaction with the page's deletion, so that it counts once."""
-    added = {**dict(counts), "pages_done": 1}
+def as_finished(refs: list[str]) -> Item:
+    """The attributes that leave of a page only what a retraction needs."""
+    return {"refs": refs, "user_ids": None, "has_placeholders": None, **due.DONE}
+
+
+def finish_page(id: str, lease: Lease, refs: list[str], counts: Counts) -> bool:
+    """Counts it, once. False if the broadcast has been retracted."""
+    added = {**dict(counts), "pages_done": 1, "pages_kept": 1}
     change = "ADD " + ", ".join(f"#{name} :{name}" for name in added)
-    return writes.update(_key(id, "progress"), change, writes.PRESENT, **added)
+    return writes.try_apply(
+        lease.save(as_finished(refs)),
+        writes.update(progress_key(id), change, _NOT_RETRACTED, **added),
+    )
+
+
+def reopen_page(job: Job) -> None:
+    writes.try_apply(writes.assign(page_key(job.id), due.at_once(job), _IS_IDLE))
 
 
 def kept_until(broadcast: Broadcast) -> datetime:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Generic, TypeVar
 
 from pushkeep import clock
@@ -28,6 +29,10 @@ class Attempt(Generic[R]):
     answer: Future[Answer] = field(default_factory=Future)
     _host: str = ""
 
+    @property
+    def deadline(self) -> datetime:
+        return self.notification.deliver_by(self.entry.channel)
+
     def start(self, host: str, timeout_seconds: float) -> bool:
         """To be called right before the request. False: it has been postponed; do not make it.
 
@@ -39,7 +44,7 @@ class Attempt(Generic[R]):
         if (
             is_overtaken
             or time_limit.seconds_left() < timeout_seconds + RECORDING_SECONDS
-            or now >= self.notification.deliver_by
+            or now >= self.deadline
             or (self._holds_up_pages and circuit_breaker.is_open(host, now))
         ):
             self.finish(postponed(Reason.SLOW_SERVICE, now))

@@ -45,7 +45,9 @@ class Reach:
     # Logged for a retry whose target is no longer there.
     reason_if_lost: Reason = Reason.SUBSCRIPTION_ENDED
     not_before: datetime | None = None
+    # The person could be reached, but does not want this notification in this way.
+    suppressed_by: Reason | None = None
 
     @property
     def is_off(self) -> bool:
-        return not self.targets and self.reason_if_empty is None
+        return not self.targets and not self.reason_if_empty and not self.suppressed_by

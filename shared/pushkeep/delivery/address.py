@@ -71,6 +71,6 @@ def _owner_of(notification: Notification) -> State:
 
 def _still_needs_a_slot(newer: list[Notification], catalog: Catalog) -> NotificationId | None:
     """An older update's mail must not take the last slot from the newest update."""
-    if newer and newer[-1].status == "pending" and not catalog.is_mandatory(newer[-1].kind):
+    if newer and newer[-1].status == "pending" and catalog.is_capped(newer[-1].kind):
         return newer[-1].id
     return None

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from pushkeep import aws, clock
-from pushkeep.delivery import dispatch, reserve
+from pushkeep.delivery import batch_window, dispatch, reserve
 from pushkeep.delivery.address import Addressed, address
 from pushkeep.delivery.dispatch import Outgoing
 from pushkeep.delivery.record import record, record_expiry
@@ -18,6 +18,7 @@ from pushkeep.delivery.reserve import Reserved
 from pushkeep.jobs.leases import Lease
 from pushkeep.notifications.models import Notification
 from pushkeep.runtime import concurrently
+from pushkeep.table import writes
 
 Reserve = Callable[[], Reserved | None]
 IsCancelled = Callable[[Notification], bool]
@@ -79,11 +80,14 @@ def _address(
     notification: Notification, lease: Lease, is_cancelled: IsCancelled | None
 ) -> Addressed | None:
     try:
+        notification = batch_window.end_if_due(notification, lease)
         cancelled = is_cancelled is not None and is_cancelled(notification)
         return address(notification, lease, is_cancelled=cancelled)
+    except writes.Unmet:
+        return None  # It was retracted or erased just now.
     except Exception as error:
         # Such as a damaged item, which would otherwise keep it pending for good.
-        if not aws.is_outage(error) and clock.now() >= notification.deliver_by:
+        if not aws.is_outage(error) and clock.now() >= notification.last_deadline:
             record_expiry(notification, lease)
         raise
 

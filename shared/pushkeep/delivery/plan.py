@@ -32,6 +32,11 @@ class Situation:
     def is_mandatory(self) -> bool:
         return self.catalog.is_mandatory(self.notification.kind)
 
+    def due_at(self, channel: str) -> datetime:
+        # What has not been delayed is due, even if the clock that accepted it is ahead of this one.
+        due_at = self.notification.due_at(channel)
+        return due_at if due_at > self.notification.created_at else self.now
+
 
 class Planned(NamedTuple):
     entry: Delivery
@@ -66,9 +71,10 @@ def is_open(channel: str, log: list[Delivery]) -> bool:
 
 def needs_slot(situation: Situation, planned: Plan) -> bool:
     """A notification takes one slot of the daily cap, before its first attempt on any channel."""
-    log = situation.notification.deliveries
+    notification = situation.notification
+    log = [*notification.first_round, *notification.deliveries]
     has_slot = any(entry.attempts or not entry.is_final for entry in log)
-    return bool(planned.to_try) and not has_slot and not situation.is_mandatory
+    return bool(planned.to_try) and not has_slot and situation.catalog.is_capped(notification.kind)
 
 
 def _plan_channel(situation: Situation, name: str, reach: Reach, entries: list[Delivery]) -> Plan:
@@ -79,13 +85,13 @@ def _plan_channel(situation: Situation, name: str, reach: Reach, entries: list[D
     def stop(outcome: Outcome, reason: Reason) -> Plan:
         return Plan(untried=[entry.settled(outcome, reason, now) for entry in retries or [blank]])
 
-    if verdict := _reason_to_stop(situation, reach, has_started=bool(entries)):
+    if verdict := _reason_to_stop(situation, name, reach, has_started=bool(entries)):
         return stop(*verdict)
 
-    start = max(now, reach.not_before or now)
+    start = max(now, reach.not_before or now, situation.due_at(name))
     hours = None if situation.is_mandatory else situation.preferences.quiet_hours
     quiet_end = quiet_until(start, hours, situation.preferences.zone)
-    if (quiet_end or start) >= situation.notification.deliver_by:
+    if (quiet_end or start) >= situation.notification.deliver_by(name):
         return stop(Outcome.SUPPRESSED if quiet_end else Outcome.SKIPPED, Reason.EXPIRED)
 
     if quiet_end or start > now:
@@ -104,7 +110,7 @@ def _plan_channel(situation: Situation, name: str, reach: Reach, entries: list[D
 
 
 def _reason_to_stop(
-    situation: Situation, reach: Reach, *, has_started: bool
+    situation: Situation, channel: str, reach: Reach, *, has_started: bool
 ) -> tuple[Outcome, Reason] | None:
     notification = situation.notification
     if situation.is_cancelled:
@@ -114,17 +120,29 @@ def _reason_to_stop(
         return Outcome.REJECTED, Reason.RETRIES_EXHAUSTED
     if situation.preferences.refuses(notification.kind, situation.catalog):
         return Outcome.SUPPRESSED, Reason.KIND_DISABLED
-    if notification.deleted_at and not situation.is_mandatory:
-        return Outcome.SKIPPED, Reason.DELETED
-    if notification.read_at and not situation.is_mandatory:
-        return Outcome.SKIPPED, Reason.ALREADY_READ
-    if situation.now < notification.deliver_by:
+    if reach.suppressed_by:
+        return Outcome.SUPPRESSED, reach.suppressed_by
+    if reason := _reason_not_needed(situation, channel):
+        return Outcome.SKIPPED, reason
+    if situation.now < notification.deliver_by(channel):
         return None
     if has_started:
         return Outcome.REJECTED, Reason.EXPIRED
     if reach.reason_if_empty and not reach.targets:
         return Outcome.SKIPPED, reach.reason_if_empty
     return Outcome.SKIPPED, Reason.EXPIRED
+
+
+def _reason_not_needed(situation: Situation, channel: str) -> Reason | None:
+    notification = situation.notification
+    is_only_if_unseen = bool(notification.delay(channel))
+    if situation.is_mandatory and not is_only_if_unseen:
+        return None
+    if notification.deleted_at:
+        return Reason.DELETED
+    if notification.read_at:
+        return Reason.ALREADY_READ
+    return Reason.ALREADY_CLICKED if notification.clicked_at and is_only_if_unseen else None
 
 
 def _plan_retries(reach: Reach, entries: list[Delivery], now: datetime) -> Plan:

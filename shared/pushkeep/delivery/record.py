@@ -25,19 +25,22 @@ def record(addressed: Addressed, outgoing: Sequence[Outgoing]) -> Notification:
     now = clock.now()
     jitter = random.random()  # One for all, so that their retries share a job.
     tried = [
-        (each, entry_after(each.attempt.entry, answer, now, notification.deliver_by, jitter))
+        (each, entry_after(each.attempt.entry, answer, now, each.attempt.deadline, jitter))
         for each, answer in answered
     ]
+    waits = [*plan.waits, *(entry.retry_at for _, entry in tried if entry.retry_at)]
     log = [entry for _, entry in tried] + plan.untried
-    again_at = min([*plan.waits, *(e.retry_at for _, e in tried if e.retry_at)], default=None)
-    status = status_of(log, has_work_left=again_at is not None)
-    updated = notification.model_copy(update={"deliveries": log, "status": status})
+    updated = _with_log(notification, log, has_work_left=bool(waits))
+    if notification.collecting and notification.window_end:
+        waits.append(notification.window_end)
+    again_at = min(waits, default=None)
 
     _note_answers(addressed, outgoing)
     job = job_for(updated, again_at)
     work = due.at(job, again_at) if again_at else due.DONE
     # Losing this write means sending twice, so it is worth waiting out a short outage.
-    writes.apply_with_retry(addressed.lease.save({**store.progress(updated), **work}))
+    if not writes.apply_with_retry(addressed.lease.save({**store.progress(updated), **work})):
+        store.log_if_retracted(updated)
     if again_at:
         queue.enqueue_best_effort(job, at=again_at)
 
@@ -63,8 +66,17 @@ def expired(notification: Notification) -> Notification:
         entry if entry.is_final else entry.settled(Outcome.REJECTED, Reason.EXPIRED, now)
         for entry in notification.deliveries
     ] or [never_tried]
-    status = status_of(log, has_work_left=False)
-    return notification.model_copy(update={"deliveries": log, "status": status})
+    return _with_log(notification, log, has_work_left=False)
+
+
+def _with_log(notification: Notification, log: list[Delivery], has_work_left: bool) -> Notification:
+    if notification.window_end:
+        # By this, the window's end knows which channels have fallen behind.
+        counted = {"count": notification.count}
+        log = [e if e in notification.deliveries else e.model_copy(update=counted) for e in log]
+    updated = notification.model_copy(update={"deliveries": log})
+    updated.status = status_of(updated.log, has_work_left=has_work_left)
+    return updated
 
 
 def _note_answers(addressed: Addressed, outgoing: Sequence[Outgoing]) -> None:

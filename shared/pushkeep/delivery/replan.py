@@ -1,8 +1,9 @@
-"""Planning again what waits for someone's quiet hours, after they were shortened or turned off."""
+"""Planning again what waits, after someone has changed their quiet hours or their digest."""
 
 from datetime import timedelta
 
 from pushkeep import clock
+from pushkeep.digests.scheduling import reschedule
 from pushkeep.jobs import due, leases, queue
 from pushkeep.notifications import store as notifications
 from pushkeep.notifications.content import MAX_TTL
@@ -22,12 +23,14 @@ def replan(ref: str) -> None:
     lease, item = claimed
     with lease.given_back_on_failure():
         now = clock.now()
+        person = participants.get(ref)
         waiting = [
             each
-            for inbox in inboxes_of(participants.get(ref))
+            for inbox in inboxes_of(person)
             for each in notifications.unfinished(inbox, now - timedelta(seconds=MAX_TTL))
         ]
-        is_complete = all(concurrently(leases.make_due, waiting))
+        is_rescheduled = reschedule(person, replans.changed_at(item))
+        is_complete = all(concurrently(leases.make_due, waiting)) and is_rescheduled
         # A worker that read the old hours may be about to wait for their end, but no later one.
         if is_complete or now > replans.changed_at(item) + leases.LEASE:
             writes.try_apply(lease.delete())

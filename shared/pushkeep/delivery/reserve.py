@@ -3,18 +3,21 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from pushkeep import batches
+from pushkeep.errors import Code, Refusal
 from pushkeep.jobs import leases
 from pushkeep.jobs.leases import Lease
 from pushkeep.jobs.models import Job, Task
 from pushkeep.notifications import ids, store
 from pushkeep.notifications.log import Reason
-from pushkeep.notifications.models import Notification
+from pushkeep.notifications.models import BatchEvent, Notification
 
 
 @dataclass(frozen=True)
 class Reserved:
     notification: Notification
     lease: Lease | None  # None: it is finished, not due yet, or in another worker's hands
+    is_repeat: bool = False  # it was to be stored, but had been already
 
 
 def stored(id: str) -> Reserved | None:
@@ -32,8 +35,24 @@ def new(notification: Notification) -> Reserved:
     """Stores it with its lease. If its id is taken, gives the one that has it, unleased."""
     lease, work = leases.for_new_item(store.key(notification.id), job_for(notification))
     if earlier := store.create(notification, work):
-        return Reserved(earlier, None)
+        return Reserved(earlier, None, is_repeat=True)
     return Reserved(notification, lease)
+
+
+def in_batch(draft: Notification, event: BatchEvent, language: str) -> Reserved | None:
+    """Like `new`. If it joins a batch, gives the draft, unleased. None for a closed account."""
+    lease, work = leases.for_new_item(store.key(draft.id), job_for(draft))
+    try:
+        added = batches.add(draft, event, language, work)
+    except Refusal as refusal:
+        if refusal.code is Code.ACCOUNT_CLOSED:
+            return None
+        raise
+    if not added.opened_the_batch:
+        return Reserved(draft.model_copy(update={"page": added.receipt.page}), None)
+    if added.is_repeat:
+        return Reserved(added.notification, None, is_repeat=True)
+    return Reserved(added.notification, lease)
 
 
 def job_for(notification: Notification, at: datetime | None = None) -> Job:

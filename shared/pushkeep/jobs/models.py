@@ -26,6 +26,8 @@ class Task(StrEnum):
     ERASE = "erase"
     CONFIRM_EMAIL = "confirm_email"
     REPLAN = "replan"
+    DIGEST = "digest"
+    RETRACT = "retract"
 
 
 _LANES = {
@@ -34,6 +36,7 @@ _LANES = {
     Task.DELIVER_PAGE: Lane.BULK,
     Task.RETRY_BULK: Lane.BULK_RETRY,
     Task.DELIVER_PACED: Lane.PACED,
+    Task.DIGEST: Lane.PACED,
 }
 
 

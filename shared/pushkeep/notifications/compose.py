@@ -5,18 +5,27 @@ from urllib.parse import urlsplit
 
 from pushkeep import clock
 from pushkeep.catalog import texts
-from pushkeep.catalog.models import DIRECT, Catalog, Rule
+from pushkeep.catalog.models import BATCH_FACTS, DIRECT, Batch, Catalog, Rule
 from pushkeep.errors import Code, Refusal, invalid
 from pushkeep.fields import MAX_BODY, MAX_TITLE, check_link
+from pushkeep.keys.api import digest
 from pushkeep.notifications.content import DEFAULT_TTL, Content
 from pushkeep.notifications.ids import NotificationId
-from pushkeep.notifications.models import Message, Notification, Wording
+from pushkeep.notifications.models import (
+    MAX_BATCH_EVENTS,
+    BatchEvent,
+    BatchText,
+    Message,
+    Notification,
+    Wording,
+)
 
 _SET_BY_A_RULE = ("title", "body", "kind", "family", "type", "severity", "url")
 
 
 def compose(content: Content, catalog: Catalog) -> Message:
     rule = _direct(content, catalog) if content.rule_id is None else _filled(content, catalog)
+    kind = catalog.kind(rule.kind)
     return Message(
         community_id=content.community_id,
         rule_id=content.rule_id or DIRECT,
@@ -27,17 +36,19 @@ def compose(content: Content, catalog: Catalog) -> Message:
         severity=rule.severity,
         url=rule.url,
         lifetime=content.ttl or DEFAULT_TTL,
+        email_after=kind.email_after if kind else None,
         urgency=content.urgency,
         collapse_key=content.collapse_key,
         accepted_at=clock.now() if content.collapse_key else None,
         wording=Wording(title=rule.title, body=rule.body),
+        batch=_batch_event(content, catalog.rules.get(content.rule_id or "")),
     )
 
 
 def personalize(
     message: Message, id: NotificationId, user_id: str, lang: str, catalog: Catalog
 ) -> Notification:
-    envelope = {name: value for name, value in message if name != "wording"}
+    envelope = {name: value for name, value in message if name not in ("wording", "batch")}
     return Notification(
         **envelope,
         id=id,
@@ -45,6 +56,13 @@ def personalize(
         title=catalog.resolve(message.wording.title, lang),
         body=catalog.resolve(message.wording.body, lang),
     )
+
+
+def batch_text(event: BatchEvent, lang: str, catalog: Catalog) -> BatchText:
+    title = catalog.resolve(event.wording.title, lang)
+    body = catalog.resolve(event.wording.body, lang)
+    named = texts.facts_in(title, body) - BATCH_FACTS
+    return BatchText(title=title, body=body, facts={name: event.facts[name] for name in named})
 
 
 def _direct(content: Content, catalog: Catalog) -> Rule:
@@ -75,16 +93,61 @@ def _filled(content: Content, catalog: Catalog) -> Rule:
     rule = catalog.rules.get(content.rule_id or "")
     if rule is None:
         raise invalid(["body", "rule_id"], "the catalogue has no such rule", "unknown_rule")
-    facts = {
-        name: value if isinstance(value, str) else json.dumps(value)
-        for name, value in (content.facts or {}).items()
-    }
-    if missing := sorted(texts.facts_in(rule.title, rule.body, rule.url) - set(facts)):
+    facts = _facts(content)
+    if missing := sorted(_needed_facts(rule) - set(facts)):
         faults = [
             {"loc": ["body", "facts", name], "msg": "the rule needs this fact", "type": "missing"}
             for name in missing
         ]
         raise Refusal(Code.INVALID_REQUEST, faults)
+    return _with_facts(rule, facts)
+
+
+def _facts(content: Content) -> dict[str, str]:
+    return {
+        name: value if isinstance(value, str) else json.dumps(value)
+        for name, value in (content.facts or {}).items()
+    }
+
+
+def _needed_facts(rule: Rule) -> set[str]:
+    needed = texts.facts_in(rule.title, rule.body, rule.url)
+    if batch := rule.batch:
+        needed |= texts.facts_in(batch.title or "", batch.body or "") - BATCH_FACTS
+        needed |= {*batch.by, *([batch.distinct] if batch.distinct else [])}
+    return needed
+
+
+def _batch_event(content: Content, rule: Rule | None) -> BatchEvent | None:
+    if rule is None or rule.batch is None:
+        return None
+    batch = rule.batch
+    facts = _facts(content)
+    wording = _batch_wording(rule, batch)
+    # Refused now, since nobody could be told later that the grown batch's text is too long.
+    largest = {"count": str(MAX_BATCH_EVENTS), "others": str(MAX_BATCH_EVENTS - 1)}
+    _with_facts(rule.model_copy(update=dict(wording)), facts | largest)
+    # A community is part of the key, because it decides which browsers are reached.
+    key = digest("batch", content.rule_id, content.community_id, *(facts[n] for n in batch.by))
+    named = texts.facts_in(wording.title, wording.body) - BATCH_FACTS
+    return BatchEvent(
+        key=key,
+        window=batch.window,
+        waits=batch.first == "wait",
+        distinct=digest("distinct", key, facts[batch.distinct])[:12] if batch.distinct else None,
+        wording=wording,
+        facts={name: facts[name] for name in named},
+    )
+
+
+def _batch_wording(rule: Rule, batch: Batch) -> Wording:
+    return Wording(
+        title=rule.title if batch.title is None else batch.title,
+        body=rule.body if batch.body is None else batch.body,
+    )
+
+
+def _with_facts(rule: Rule, facts: dict[str, str]) -> Rule:
     filled = rule.model_copy(
         update={
             "title": texts.fill(rule.title, facts),

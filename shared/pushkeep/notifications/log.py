@@ -48,11 +48,17 @@ class Reason(StrEnum):
 
     # Why it was not wanted
     KIND_DISABLED = auto()
+    CHANNEL_DISABLED = auto()
     RATE_LIMITED = auto()
     CANCELLED = auto()
+    RETRACTED = auto()
     SUPERSEDED = auto()
     ALREADY_READ = auto()
+    ALREADY_CLICKED = auto()
     DELETED = auto()
+
+    # Suppressed: it is left to the digest. Accepted: a digest had it.
+    DIGEST = auto()
 
     # Why there was nowhere to send it
     NO_SUBSCRIPTIONS = auto()
@@ -63,7 +69,7 @@ class Reason(StrEnum):
     EMAIL_BLOCKED = auto()
 
 
-_NO_LONGER_NEEDED = (Reason.SUPERSEDED, Reason.ALREADY_READ, Reason.DELETED)
+_NO_LONGER_NEEDED = (Reason.SUPERSEDED, Reason.ALREADY_READ, Reason.ALREADY_CLICKED, Reason.DELETED)
 
 
 class Delivery(Model):
@@ -78,6 +84,7 @@ class Delivery(Model):
     attempts: int = 0
     at: datetime
     retry_at: datetime | None = None
+    count: int | None = Field(default=None, description="For a batch, how many events it then had.")
 
     @property
     def is_final(self) -> bool:

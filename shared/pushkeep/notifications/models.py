@@ -11,10 +11,31 @@ from pushkeep.notifications import ids
 from pushkeep.notifications.ids import NotificationId
 from pushkeep.notifications.log import Delivery, Status
 
+MAX_BATCH_EVENTS = 1000
+
 
 class Wording(Model):
     title: Text
     body: Text
+
+
+class BatchEvent(Model):
+    """What a message needs to start a batch, or to join one."""
+
+    key: str  # a keyed hash, the same for all that belong together
+    window: int  # in seconds
+    waits: bool
+    distinct: str | None = None  # a keyed hash of that fact's value
+    wording: Wording  # the batch's, unfilled
+    facts: dict[str, str]
+
+
+class BatchText(Model):
+    """A grown batch's text as stored. It is filled when read, as only then is the count known."""
+
+    title: str
+    body: str
+    facts: dict[str, str]
 
 
 class Envelope(Model):
@@ -29,6 +50,7 @@ class Envelope(Model):
     severity: Severity
     url: str
     lifetime: int  # the send's ttl, in seconds
+    email_after: int | None = None  # in seconds
     urgency: Urgency | None = None
     collapse_key: str | None = None
     accepted_at: datetime | None = None  # only with a collapse key; see `sequence`
@@ -38,6 +60,7 @@ class Message(Envelope):
     """Ready to be addressed: its rule and facts are resolved, but no language is chosen."""
 
     wording: Wording
+    batch: BatchEvent | None = None
 
 
 class Notification(Envelope):
@@ -51,10 +74,20 @@ class Notification(Envelope):
     clicked_at: datetime | None = None
     click_action: str | None = None
     deleted_at: datetime | None = None
+    retracted_at: datetime | None = None
     deliveries: list[Delivery] = Field(default_factory=list)
+    digest: Delivery | None = None  # apart, because a digest writes it without taking the lease
     idempotency: str | None = None  # so that erasure finds that record too
     broadcast: str | None = None
     page: int | None = None  # of that broadcast
+
+    # A batch
+    count: int = 1
+    distinct: set[str] | None = None
+    window_end: datetime | None = None
+    collecting: bool = False  # until a worker ends the window
+    waits: bool = False  # nothing goes out before that
+    first_round: list[Delivery] = Field(default_factory=list)  # of channels that went out again
 
     @property
     def created_at(self) -> datetime:
@@ -66,8 +99,35 @@ class Notification(Envelope):
         return Reservation(str(self.id), self.idempotency)
 
     @property
-    def deliver_by(self) -> datetime:
-        return self.created_at + timedelta(seconds=self.lifetime)
+    def log(self) -> list[Delivery]:
+        """Every entry. `deliveries` has only those that delivery is working on."""
+        return [*self.first_round, *self.deliveries, *([self.digest] if self.digest else [])]
+
+    def as_batch(self, event: BatchEvent, window_end: datetime) -> "Notification":
+        batch = {"window_end": window_end, "collecting": True, "waits": event.waits}
+        distinct = {event.distinct} if event.distinct else None
+        return self.model_copy(update={**batch, "distinct": distinct})
+
+    def is_held(self, now: datetime) -> bool:
+        return self.waits and self.window_end is not None and now < self.window_end
+
+    def delay(self, channel: str) -> timedelta:
+        """A delayed channel is only for whoever has not seen the notification by then."""
+        return timedelta(seconds=(self.email_after or 0) if channel == "email" else 0)
+
+    def due_at(self, channel: str) -> datetime:
+        goes_again = any(entry.channel == channel for entry in self.first_round)
+        start = self.window_end if self.waits or goes_again else None
+        return (start or self.created_at) + self.delay(channel)
+
+    def deliver_by(self, channel: str) -> datetime:
+        return self.due_at(channel) + timedelta(seconds=self.lifetime)
+
+    @property
+    def last_deadline(self) -> datetime:
+        """No channel can have anything to do after this."""
+        seconds = (self.email_after or 0) + self.lifetime
+        return (self.window_end or self.created_at) + timedelta(seconds=seconds)
 
     @property
     def sequence(self) -> tuple[datetime, datetime, str]:

@@ -5,9 +5,12 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from pushkeep import clock, idempotency
+from pushkeep.catalog import texts
 from pushkeep.jobs import due
+from pushkeep.jobs.leases import Lease
 from pushkeep.notifications.ids import NotificationId, position_after, position_before
-from pushkeep.notifications.models import Notification
+from pushkeep.notifications.log import Delivery, Reason
+from pushkeep.notifications.models import MAX_BATCH_EVENTS, BatchEvent, BatchText, Notification
 from pushkeep.settings import settings
 from pushkeep.table import reads, writes
 from pushkeep.table.items import Item, Key, is_current, partition, ref_of, ttl
@@ -23,11 +26,23 @@ def key(id: NotificationId) -> Key:
 
 
 def from_item(item: Item) -> Notification:
-    return Notification.model_validate({**item, "id": _id_of(item)})
+    return Notification.model_validate({**item, **_batch_text(item), "id": _id_of(item)})
+
+
+def kept_until(notification: Notification) -> datetime:
+    return notification.created_at + timedelta(days=settings().notification_days)
 
 
 def create(notification: Notification, work: Item) -> Notification | None:
     """Store it with its due entry. If its id is taken, give the notification that has it."""
+    try:
+        writes.apply(put(notification, work))
+    except writes.Unmet as unmet:
+        return from_item(unmet.item or {})
+    return None
+
+
+def put(notification: Notification, work: Item) -> writes.Write:
     id = notification.id
     attributes = {
         # Defaults are left out: an item under 1 KB costs one write unit.
@@ -36,13 +51,33 @@ def create(notification: Notification, work: Item) -> Notification | None:
         **work,
         "inbox": id.ref,
         "unread": id.ref,
-        "ttl": ttl(notification.created_at + timedelta(days=settings().notification_days)),
+        "ttl": ttl(kept_until(notification)),
     }
-    try:
-        writes.apply(writes.put(key(id), attributes, writes.ABSENT))
-    except writes.Unmet as unmet:
-        return from_item(unmet.item or {})
-    return None
+    return writes.put(key(id), attributes, writes.ABSENT)
+
+
+def fold(id: NotificationId, text: BatchText, url: str, event: BatchEvent) -> writes.Write:
+    """Adds an event to a batch. It depends on no earlier read, so events need not take turns."""
+    change = (
+        "SET #title = :title, #body = :body, #facts = :facts, #url = :url,"
+        " #count = if_not_exists(#count, :one) + :one"
+    )
+    return writes.update(
+        key(id),
+        f"{change} ADD #distinct :distinct" if event.distinct else change,
+        "attribute_exists(#collecting) AND attribute_exists(#unread) AND attribute_exists(#job)"
+        " AND (attribute_not_exists(#count) OR #count < :most)",
+        **dict(text),
+        url=url,
+        one=1,
+        distinct={event.distinct},
+        most=MAX_BATCH_EVENTS,
+    )
+
+
+def stop_collecting(lease: Lease) -> Notification:
+    """Gives the batch with its final count."""
+    return from_item(writes.apply_and_read(lease.save({"collecting": None})))
 
 
 def get(id: NotificationId) -> Notification | None:
@@ -88,6 +123,11 @@ def unfinished(ref: str, since: datetime) -> Iterator[Item]:
     return _due_since(ref, since, keep="attribute_exists(#job)")
 
 
+def unread_since(ref: str, since: datetime) -> Iterator[Notification]:
+    """Newest first. Unlike the index, the table has what arrived a moment ago."""
+    return filter(None, map(_if_current, _due_since(ref, since, keep="attribute_exists(#unread)")))
+
+
 def mark_read(id: NotificationId) -> Notification | None:
     """Gives it as it then stands, even if deleted; None if there is no such notification."""
     change = "SET #read_at = if_not_exists(#read_at, :now) REMOVE #unread"
@@ -103,10 +143,38 @@ def mark_clicked(id: NotificationId, action: str) -> Notification | None:
     return _update(id, change, "attribute_not_exists(#clicked_at)", action=action)
 
 
+def mark_digested(id: NotificationId, mail: Delivery, count: int) -> None:
+    entry = mail.model_copy(update={"reason": Reason.DIGEST, "count": count if count > 1 else None})
+    writes.try_apply(writes.assign(key(id), {"digest": entry}, writes.PRESENT))
+
+
+def retract(id: NotificationId) -> Notification | None:
+    """Erases all that the sender wrote. A worker loses its lease, and so writes none of it back."""
+    removed = ("inbox", "unread", "wording", "facts", "distinct", "collapse_key", *due.DONE)
+    change = (
+        f"REMOVE {', '.join(f'#{name}' for name in removed)}"
+        " SET #title = :blank, #body = :blank, #url = :root, #status = :cancelled,"
+        " #retracted_at = if_not_exists(#retracted_at, :now)"
+    )
+    values = {"blank": "", "root": "/", "cancelled": "cancelled", "now": clock.now()}
+    write = writes.update(key(id), change, writes.PRESENT, **values)
+    try:
+        return _if_current(writes.apply_and_read(write))
+    except writes.Unmet:
+        return None
+
+
+def log_if_retracted(notification: Notification) -> None:
+    """For a worker whose lease a retraction took: the sender should see what had gone out."""
+    log = {name: progress(notification)[name] for name in ("deliveries", "first_round")}
+    writes.try_apply(writes.assign(key(notification.id), log, "attribute_exists(#retracted_at)"))
+
+
 def cancel(id: NotificationId) -> Notification | None:
     """Only while nothing has been tried and no worker has taken it: a dead one may have sent."""
     removed = ", ".join(f"#{name}" for name in ("inbox", "unread", "wording", *due.DONE))
-    untried = "attribute_not_exists(#deliveries) AND attribute_not_exists(#lease)"
+    traces = ("deliveries", "first_round", "digest", "lease")
+    untried = " AND ".join(f"attribute_not_exists(#{name})" for name in traces)
     return _update(id, f"SET #status = :cancelled REMOVE {removed}", untried)
 
 
@@ -121,10 +189,20 @@ def progress(notification: Notification) -> Item:
     attributes: Item = {
         "status": notification.status,
         "deliveries": notification.deliveries or None,
+        "first_round": notification.first_round or None,
     }
     if notification.wording and notification.deliveries:
         attributes |= {"title": notification.title, "body": notification.body, "wording": None}
     return attributes
+
+
+def _batch_text(item: Item) -> Item:
+    """Where an item has facts, its title and body are a batch's, unfilled."""
+    if "facts" not in item:
+        return {}
+    others = max(0, len(item.get("distinct", ())) - 1)
+    facts = {**item["facts"], "count": str(item["count"]), "others": str(others)}
+    return {name: texts.fill(item[name], facts) for name in ("title", "body")}
 
 
 def _due_since(ref: str, since: datetime, **options: Any) -> Iterator[Item]:

@@ -7,10 +7,10 @@ from pydantic import Field
 
 from pushkeep import clock
 from pushkeep.fields import Model, Severity
-from pushkeep.notifications.log import Delivery, Status
+from pushkeep.notifications.log import Delivery, Outcome, Reason, Status
 from pushkeep.notifications.models import Notification
 
-ShownStatus = Literal[Status, "scheduled"]
+ShownStatus = Literal[Status, "scheduled", "retracted"]
 
 
 class NotificationView(Model):
@@ -25,6 +25,7 @@ class NotificationView(Model):
     title: str
     body: str
     url: str
+    count: int = Field(description="How many events it stands for: more than one in a batch.")
     status: ShownStatus
     created_at: datetime = Field(description="For a scheduled notification, when it is due.")
     read_at: datetime | None
@@ -35,6 +36,9 @@ class NotificationView(Model):
 
 class SendView(NotificationView):
     deliveries: list[Delivery]
+    window_end: datetime | None = Field(description="For a batch: until when events can join it.")
+    email_due_at: datetime | None = Field(description="With email_after: when its mail falls due.")
+    retracted_at: datetime | None
 
 
 def show(notification: Notification) -> NotificationView:
@@ -42,14 +46,30 @@ def show(notification: Notification) -> NotificationView:
 
 
 def show_with_deliveries(notification: Notification) -> SendView:
-    return SendView.model_validate(_fields(notification))
+    log = notification.log
+    if at := notification.retracted_at:
+        log = [
+            e if e.is_final else e.settled(Outcome.SUPPRESSED, Reason.RETRACTED, at) for e in log
+        ]
+    email_due_at = notification.due_at("email") if notification.email_after else None
+    return SendView.model_validate(
+        {**_fields(notification), "deliveries": log, "email_due_at": email_due_at}
+    )
 
 
 def _fields(notification: Notification) -> dict[str, Any]:
-    waits = notification.status == "pending" and notification.created_at > clock.now()
     return {
         **dict(notification),
         "id": str(notification.id),
         "created_at": notification.created_at,
-        "status": "scheduled" if waits else notification.status,
+        "status": _status(notification),
     }
+
+
+def _status(notification: Notification) -> ShownStatus:
+    if notification.retracted_at:
+        return "retracted"
+    if notification.digest:
+        return "sent"
+    waits = notification.status == "pending" and notification.created_at > clock.now()
+    return "scheduled" if waits else notification.status

@@ -103,6 +103,12 @@ def check_unchanged(participant: Participant) -> writes.Write:
     return writes.check(key(participant.ref), condition, **values)
 
 
+def check_not_closed(ref: str) -> writes.Write:
+    """For a transaction that adds an item, which an erasure under way might miss."""
+    is_open = "attribute_not_exists(#closure) OR #closure.#until <= :now"
+    return writes.check(key(ref), is_open, now=clock.now())
+
+
 def open_cap(participant: Participant, cap: DailyCap) -> writes.Write:
     """Start a new day's count, unless another delivery has just done so."""
     previous = "#cap.#opened_at = :expected" if participant.cap else "attribute_not_exists(#cap)"

@@ -1,4 +1,4 @@
-"""Asking delivery to look again at what waits, when a change ends quiet hours sooner."""
+"""Asking delivery to look again at what waits, when quiet hours end sooner or a digest moves."""
 
 from datetime import datetime, timedelta
 
@@ -24,7 +24,8 @@ def job(ref: str) -> Job:
 def request(ref: str, old: Preferences | None, new: Preferences) -> list[writes.Write]:
     """The write to make together with the new preferences, if one is needed."""
     now = clock.now()
-    if old is None or not ends_sooner(old, new, now):
+    old = old or Preferences()
+    if not (ends_sooner(old, new, now) or _moves_the_digest(old, new)):
         return []
     work = due.at_once(job(ref), head_start=timedelta())
     return [writes.put(key(ref), {"at": now, "ttl": ttl(now + _LIFETIME), **work})]
@@ -32,3 +33,8 @@ def request(ref: str, old: Preferences | None, new: Preferences) -> list[writes.
 
 def changed_at(item: Item) -> datetime:
     return clock.from_millis(item["at"])
+
+
+def _moves_the_digest(old: Preferences, new: Preferences) -> bool:
+    fields = {"channel_email", "email_digest", "digest_at", "timezone"}
+    return new.wants_digest and old.model_dump(include=fields) != new.model_dump(include=fields)

@@ -1,6 +1,8 @@
-"""Accepting, showing and withdrawing a single send."""
+"""Accepting, showing, withdrawing and retracting a single send."""
 
-from pushkeep import clock, idempotency
+from typing import NamedTuple
+
+from pushkeep import batches, clock, idempotency
 from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code, Refusal, Unavailable
 from pushkeep.idempotency import Reservation
@@ -9,7 +11,7 @@ from pushkeep.jobs.models import Job, Task
 from pushkeep.notifications import ids, store
 from pushkeep.notifications.compose import compose, personalize
 from pushkeep.notifications.ids import NotificationId
-from pushkeep.notifications.models import Notification
+from pushkeep.notifications.models import BatchEvent, Notification
 from pushkeep.participants import store as participants
 from pushkeep.participants.lookup import addressee
 from pushkeep.participants.preferences import Preferences
@@ -18,25 +20,46 @@ from pushkeep.sending.requests import Send
 from pushkeep.telemetry import count, logger
 
 
+class _Draft(NamedTuple):
+    notification: Notification
+    batch: BatchEvent | None
+    language: str
+
+
 def accept(
     send: Send, client: str | None, idempotency_key: str | None
 ) -> tuple[Notification, bool]:
     """The notification, and whether this request is the one that made it."""
     try:
-        notification = _draft(send)
+        draft = _draft(send)
     except Refusal as refusal:
         # The catalogue may have changed since the first request, and a 422 would mean "not sent".
         if refusal.code is Code.INVALID_REQUEST:
             id = idempotency.earlier_id(client, idempotency_key, send)
-            earlier = store.get(_parsed(id)) if id else None
+            earlier = batches.notification_for(_parsed(id)) if id else None
             if earlier:
                 return earlier, False
         raise
-    reservation = _reserve(send, client, idempotency_key, notification.id)
-    notification = _under_reserved_id(notification, reservation)
-    later = notification.created_at if notification.created_at > clock.now() else None
+    new_id = draft.notification.id
+    reservation = idempotency.reserve(client, idempotency_key, send, str(new_id))
+    if reservation.id != str(new_id):
+        if earlier := batches.notification_for(_parsed(reservation.id)):
+            return earlier, False
+        reservation = _take_over(reservation, send, client, idempotency_key, new_id)
+    notification = _under_reserved_id(draft.notification, reservation)
+    if draft.batch:
+        notification, is_new = _add_to_batch(notification, draft.batch, draft.language)
+    else:
+        notification, is_new = _store(notification)
+    if is_new:
+        count("NotificationsAccepted")
+        logger.info("Accepted", extra={"notification_id": str(notification.id)})
+    return notification, is_new
 
-    job = Job(task=Task.DELIVER, id=reservation.id)
+
+def _store(notification: Notification) -> tuple[Notification, bool]:
+    later = notification.created_at if notification.created_at > clock.now() else None
+    job = _job(notification)
     if earlier := store.create(notification, due.at(job, later) if later else due.at_once(job)):
         return earlier, False
     # An account closed since the look-up would keep this notification until it falls due.
@@ -44,12 +67,23 @@ def accept(
         store.discard(notification)
         raise Refusal(Code.ACCOUNT_CLOSED)
     queue.enqueue_best_effort(job, at=later)
-    count("NotificationsAccepted")
-    logger.info("Accepted", extra={"notification_id": reservation.id})
     return notification, True
 
 
-def _draft(send: Send) -> Notification:
+def _add_to_batch(
+    draft: Notification, event: BatchEvent, language: str
+) -> tuple[Notification, bool]:
+    added = batches.add(draft, event, language, due.at_once(_job(draft)))
+    if added.opened_the_batch and not added.is_repeat:
+        queue.enqueue_best_effort(_job(draft))
+    return added.notification, not added.is_repeat
+
+
+def _job(notification: Notification) -> Job:
+    return Job(task=Task.DELIVER, id=str(notification.id))
+
+
+def _draft(send: Send) -> _Draft:
     """Writes nothing, so that a refused request does not use up its idempotency key."""
     catalog = get_catalog()
     message = compose(send, catalog)
@@ -60,18 +94,21 @@ def _draft(send: Send) -> Notification:
     id = NotificationId(position, participant.ref)
     language = (participant.preferences or Preferences()).language(catalog)
     notification = personalize(message, id, send.user_id, language, catalog)
-    if notification.created_at > clock.now():
-        notification.wording = message.wording
-        check_fits_one_item(notification)
-    return notification
+    if notification.created_at <= clock.now():
+        return _Draft(notification, message.batch, language)
+    notification.wording = message.wording
+    check_fits_one_item(notification)
+    # It joins no batch: its id is answered now, and the batch of its time does not exist yet.
+    return _Draft(notification, None, language)
 
 
-def _reserve(send: Send, client: str | None, key: str | None, id: NotificationId) -> Reservation:
-    reservation = idempotency.reserve(client, key, send, str(id))
-    reserved = _parsed(reservation.id)
-    if reserved.ref == id.ref or store.get(reserved):
+def _take_over(
+    reservation: Reservation, send: Send, client: str | None, key: str | None, id: NotificationId
+) -> Reservation:
+    """From an earlier request with this key that has stored nothing."""
+    if _parsed(reservation.id).ref == id.ref:
         return reservation
-    # An earlier request failed, and the name has changed hands since. An id names its owner.
+    # The name has changed hands since, and an id names its owner.
     reservation = idempotency.reserve(client, key, send, str(id), unused_id=reservation.id)
     if _parsed(reservation.id).ref != id.ref:
         raise Unavailable  # That request may yet store its notification.
@@ -95,8 +132,14 @@ def get(id: str) -> Notification:
 
 
 def withdraw(id: str) -> None:
-    if _found(store.cancel(_parsed(id))).status != "cancelled":
+    notification = _found(store.cancel(_parsed(id)))
+    if notification.status != "cancelled" or notification.log:
         raise Refusal(Code.ALREADY_SENT)
+
+
+def retract(id: str) -> None:
+    _found(store.retract(_parsed(id)))
+    logger.info("Retracted", extra={"notification_id": id})
 
 
 def _parsed(text: str) -> NotificationId:

@@ -64,6 +64,8 @@ def _typed(value: Any) -> Item:
             return {"N": str(clock.to_millis(value))}
         case dict() | BaseModel():
             return {"M": encode(dict(value))}
+        case set():  # of strings, and never empty
+            return {"SS": sorted(value)}
         case list() | tuple():
             return {"L": [_typed(each) for each in value]}
     raise TypeError(f"the table holds no {type(value).__name__}")
@@ -78,6 +80,8 @@ def _plain(typed: Item) -> Any:
             return decode(value)
         case "L":
             return [_plain(each) for each in value]
+        case "SS":
+            return set(value)
         case "NULL":
             return None
     return value

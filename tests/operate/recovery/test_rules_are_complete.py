@@ -19,8 +19,10 @@ ADVICE = "Give it a rule in operate/recovery and a row in docs/recovery.md. Then
 
 # Each place that builds a Key, with the kind of item that it stores.
 KEYS = {
+    "batches.py": [Kind.BATCH_WINDOW, Kind.BATCH_EVENT],
     "broadcasts/store.py": [Kind.BROADCAST, Kind.BROADCAST_PAGE],
     "channels/email/schedule.py": [Kind.MAIL_SCHEDULE],
+    "digests/store.py": [Kind.DIGEST],
     "idempotency.py": [Kind.IDEMPOTENCY_RECORD],
     "inbox/clicks.py": [Kind.CLICK_ALARM],
     "mailboxes.py": [Kind.MAILBOX, Kind.MAILBOX],
@@ -35,7 +37,7 @@ KEYS = {
 }
 TASKS = (
     "deliver deliver_bulk deliver_page retry_bulk deliver_paced fan_out expire erase confirm_email "
-    "replan"
+    "replan digest retract"
 )
 # merging.py decides for each what happens when both tables hold the participant.
 PARTICIPANT_FIELDS = (
@@ -78,6 +80,7 @@ def test_an_item_of_every_kind_meets_its_rule(stack, backups, pushkeep, ada, sen
     bounce(stack, ADDRESS)
     ran = pushkeep("restore", backups.retained(), "--json")
     dropped = {"confirmation_mail", "quiet_hours_change", "mail_schedule", "click_alarm"}
+    dropped.add("batch_window")
     names = [kind.name.lower() for kind in Kind]
     assert {name: list(counts) for name, counts in ran.json["items"].items()} == {
         name: ["dropped" if name in dropped else "copied"] for name in names

@@ -6,6 +6,8 @@ from functools import partial
 from pushkeep import clock
 from pushkeep.account.store import held_under
 from pushkeep.delivery.record import expired
+from pushkeep.digests import store as digests
+from pushkeep.digests.store import Digest
 from pushkeep.jobs import due
 from pushkeep.jobs.models import Job, Task
 from pushkeep.notifications import placeholders
@@ -17,7 +19,7 @@ from pushkeep.subscriptions import store as subscriptions
 from pushkeep.subscriptions.models import Browser
 from pushkeep.subscriptions.store import State
 from pushkeep.table import reads, writes
-from pushkeep.table.items import Item, Key, key_of
+from pushkeep.table.items import Item, Key, key_of, ref_of
 from pushkeep_cli.operate.recovery import broadcasts, merging
 from pushkeep_cli.operate.recovery.closures import Closures
 from pushkeep_cli.operate.recovery.copying import PER_TRANSACTION, Outcome, Outcomes, Restore
@@ -50,8 +52,12 @@ def _copy_of(restore: Restore, item: Item) -> Item | None:
             return None  # They change together, in _restore_state.
         case Kind.CONFIRMATION_MAIL | Kind.QUIET_HOURS_CHANGE:
             return None  # Work that was due at once.
-        case Kind.JOURNAL | Kind.OPT_IN_REQUEST | Kind.IDEMPOTENCY_RECORD:
+        case Kind.BATCH_WINDOW:
+            return None  # The next event starts a new batch.
+        case Kind.JOURNAL | Kind.OPT_IN_REQUEST | Kind.IDEMPOTENCY_RECORD | Kind.BATCH_EVENT:
             return item
+        case Kind.DIGEST:
+            return _digest(item)
         case Kind.PLACEHOLDER:
             waits = broadcasts.is_scheduled(restore, placeholders.broadcast_of(item) or "")
             return item if waits else None
@@ -65,6 +71,15 @@ def _copy_of(restore: Restore, item: Item) -> Item | None:
             return item
         case kind:
             raise NotImplementedError(f"no rule for {kind}")
+
+
+def _digest(item: Item) -> Item:
+    """One that has fallen due may have gone out, so it waits for the slot after."""
+    now = clock.now()
+    if not due.has_started(item, now):
+        return item
+    digest = Digest.model_validate({**item, "slot": None})
+    return {**item, **digests.due_at(ref_of(item), digest, now)}
 
 
 def _restore_state(restore: Restore, ref: str) -> Outcomes:

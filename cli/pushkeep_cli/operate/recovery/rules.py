@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
-from pushkeep import clock, idempotency
+from pushkeep import batches, clock, idempotency
 from pushkeep.broadcasts.store import id_of as broadcast_id_of
 from pushkeep.notifications import ids
 from pushkeep.notifications import store as notifications
@@ -54,7 +54,7 @@ def _apply_rule(restore: Restore, items: list[Item]) -> Outcomes:
         case Kind() as kind if kind.is_personal:
             return people.restore_items(restore, ref_of(first), items)
         case Kind.BROADCAST | Kind.BROADCAST_PAGE:
-            return broadcasts.restore_broadcast(restore, broadcast_id_of(first))
+            return broadcasts.restore_broadcast(restore, broadcast_id_of(first), items)
         case Kind.IDEMPOTENCY_RECORD:
             return _restore_idempotency_record(restore, first)
         case Kind.MAILBOX:
@@ -69,6 +69,7 @@ def _restore_idempotency_record(restore: Restore, record: Item) -> Outcomes:
     id = ids.parse(idempotency.reserved_id(record))
     if id is None:  # a broadcast's, which names nobody
         return restore.copy([record])
-    # With its notification, through which a closure finds it.
-    notification = reads.get(notifications.key(id), restore.source)
-    return people.restore_items(restore, id.ref, [notification, record]) if notification else {}
+    # With its notification or batch event, through which a closure finds it.
+    keys = [notifications.key(id), batches.receipt_key(id)]
+    owners = list(reads.get_many(keys, restore.source).values())
+    return people.restore_items(restore, id.ref, [*owners, record]) if owners else {}

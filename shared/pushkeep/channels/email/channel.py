@@ -20,13 +20,20 @@ class EmailChannel:
     collapses = False
 
     def find_targets(self, notification: Notification, recipient: Recipient) -> Reach:
-        match obstacle(recipient.preferences):
-            case None:
-                return Reach([Target("email", recipient.preferences.email)])
-            case Reason.EMAIL_OFF:
-                return Reach(reason_if_lost=Reason.EMAIL_OFF)
-            case reason:
-                return Reach(reason_if_empty=reason, reason_if_lost=reason)
+        catalog = get_catalog()
+        preferences = recipient.preferences
+        reason = obstacle(preferences)
+        if reason is Reason.EMAIL_OFF:
+            return Reach(reason_if_lost=reason)
+        if not preferences.channels(notification.kind, catalog).email:
+            return Reach(suppressed_by=Reason.CHANNEL_DISABLED)
+        if reason:
+            return Reach(reason_if_empty=reason, reason_if_lost=reason)
+        is_left_to_digest = preferences.wants_digest and not catalog.is_mandatory(notification.kind)
+        digest = notification.digest
+        if is_left_to_digest or (digest and (digest.count or 1) == notification.count):
+            return Reach(suppressed_by=Reason.DIGEST)
+        return Reach([Target("email", preferences.email)])
 
     def prepare(self, notification: Notification, recipient: Recipient, target: Target) -> Email:
         shown = preview(notification, recipient.language, get_catalog())
@@ -41,4 +48,5 @@ class EmailChannel:
 
 def _send(attempt: Attempt[Email]) -> None:
     if attempt.start("ses", ses.TIMEOUT_SECONDS):
-        attempt.finish(ses.send(attempt.request, waiting_since=attempt.notification.created_at))
+        due_at = attempt.notification.due_at(EmailChannel.name)
+        attempt.finish(ses.send(attempt.request, waiting_since=due_at))

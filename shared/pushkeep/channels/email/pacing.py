@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from pushkeep import clock
-from pushkeep.channels.answers import postponed
+from pushkeep.channels.answers import Answer, postponed
 from pushkeep.channels.attempts import Attempt
 from pushkeep.channels.email import schedule, ses
 from pushkeep.channels.email.emails import Email
@@ -35,16 +35,19 @@ def admit(attempts: Sequence[Attempt[Email]]) -> list[Attempt[Email]]:
     groups: dict[tuple[Traffic, datetime], list[Attempt[Email]]] = defaultdict(list)
     for each in attempts:
         if each.notification.broadcast:
-            groups[Traffic.BULK, each.notification.deliver_by].append(each)
+            groups[Traffic.BULK, each.deadline].append(each)
         elif each.entry.reason in _MET_A_LIMIT:
-            groups[Traffic.SINGLE, each.notification.deliver_by].append(each)
+            groups[Traffic.SINGLE, each.deadline].append(each)
     for (traffic, deadline), group in groups.items():
-        try:
-            _postpone_excess(group, traffic, deadline)
-        except Exception as error:
-            # Sending unpaced loses nothing, since a throttle counts as no attempt.
-            log_failure("Could not pace mail", error)
+        answers = _postponements(len(group), traffic, deadline)
+        for attempt, answer in zip(group[len(group) - len(answers) :], answers, strict=True):
+            attempt.finish(answer)
     return [each for each in attempts if not each.answer.done()]
+
+
+def admit_digest(deadline: datetime) -> Answer | None:
+    """None if it may be sent now. Digests fall due in their thousands, so they are bulk."""
+    return next(iter(_postponements(1, Traffic.BULK, deadline)), None)
 
 
 def limit_per_second(quota: Quota) -> int:
@@ -56,19 +59,29 @@ def booking_interval(quota: Quota) -> timedelta:
     return timedelta(milliseconds=math.ceil(1000 / per_second))
 
 
-def _postpone_excess(group: list[Attempt[Email]], traffic: Traffic, deadline: datetime) -> None:
+def _postponements(wanted: int, traffic: Traffic, deadline: datetime) -> list[Answer]:
+    """One for each of the mails that cannot go now."""
+    try:
+        return _book_excess(wanted, traffic, deadline)
+    except Exception as error:
+        # Sending unpaced loses nothing, since a throttle counts as no attempt.
+        log_failure("Could not pace mail", error)
+        return []
+
+
+def _book_excess(wanted: int, traffic: Traffic, deadline: datetime) -> list[Answer]:
     quota = ses.quota()
     now = clock.now()
     if traffic is Traffic.BULK and quota.sent_in_24_hours >= quota.per_24_hours * SHARE:
-        excess = group
+        excess = wanted
         reason = Reason.QUOTA_EXHAUSTED
         earliest = now + ses.QUOTA_PAUSE
     else:
-        excess = group[schedule.take(traffic, len(group), limit_per_second(quota), now) :]
+        excess = wanted - schedule.take(traffic, wanted, limit_per_second(quota), now)
         reason = Reason.PACED
         earliest = now + timedelta(seconds=1)
-    if excess:
-        interval = booking_interval(quota)
-        start = schedule.book(traffic, interval * len(excess), earliest, deadline)
-        for number, attempt in enumerate(excess):
-            attempt.finish(postponed(reason, start + number * interval))
+    if not excess:
+        return []
+    interval = booking_interval(quota)
+    start = schedule.book(traffic, interval * excess, earliest, deadline)
+    return [postponed(reason, start + number * interval) for number in range(excess)]

@@ -35,7 +35,10 @@ class WebPushChannel:
     collapses = True
 
     def find_targets(self, notification: Notification, recipient: Recipient) -> Reach:
-        targets = browsers_for(notification, recipient.state.lifecycle, get_catalog())
+        catalog = get_catalog()
+        if not recipient.preferences.channels(notification.kind, catalog).push:
+            return Reach(suppressed_by=Reason.CHANNEL_DISABLED)
+        targets = browsers_for(notification, recipient.state.lifecycle, catalog)
         return Reach(targets, reason_if_empty=Reason.NO_SUBSCRIPTIONS)
 
     def prepare(
@@ -73,8 +76,10 @@ class WebPushChannel:
 
 def _push(notification: Notification, recipient: Recipient) -> Push:
     shown = preview(notification, recipient.language, get_catalog())
-    topic = payload.topic_for(recipient.ref, notification.collapse_key)
-    remaining = (notification.deliver_by - clock.now()).total_seconds()
+    # With a topic, a batch's second push also replaces a first that still waits for the device.
+    batch_id = str(notification.id) if notification.window_end else None
+    topic = payload.topic_for(recipient.ref, notification.collapse_key or batch_id)
+    remaining = (notification.deliver_by(WebPushChannel.name) - clock.now()).total_seconds()
     return Push(
         payload=payload.push_payload(notification, shown, topic),
         ttl=max(1, math.ceil(remaining)),  # Windows refuses 0

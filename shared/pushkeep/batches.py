@@ -1,0 +1,143 @@
+"""Batches: events that fold into one notification while its window is open.
+
+The notification is the batch. Two small items stand beside it: a pointer from the batch's key to
+the latest batch, and a receipt for each event. An event's receipt is written in one transaction
+with its effect, so it counts once however often, and however late, its request is repeated.
+"""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from pushkeep import clock, idempotency
+from pushkeep.catalog.loading import get_catalog
+from pushkeep.errors import Code, Refusal
+from pushkeep.fields import Model
+from pushkeep.idempotency import Reservation
+from pushkeep.notifications import store as notifications
+from pushkeep.notifications.compose import batch_text
+from pushkeep.notifications.ids import NotificationId
+from pushkeep.notifications.models import BatchEvent, Notification
+from pushkeep.participants import store as participants
+from pushkeep.table import reads, writes
+from pushkeep.table.items import Item, Key, partition, ref_of, ttl
+
+POINTER_PREFIX = "batch#"
+RECEIPT_PREFIX = "event#"
+
+
+class Pointer(Model):
+    batch: NotificationId
+    window_end: datetime
+
+
+class Receipt(Model):
+    """An event is named by the id that it would have had as a notification of its own."""
+
+    event: NotificationId
+    batch: NotificationId
+    idempotency: str | None = None  # so that erasure finds that record too
+    page: int | None = None  # of the broadcast that it came from
+
+    @property
+    def reservation(self) -> Reservation:
+        return Reservation(str(self.event), self.idempotency)
+
+
+class Added(NamedTuple):
+    notification: Notification
+    receipt: Receipt
+    is_repeat: bool
+
+    @property
+    def opened_the_batch(self) -> bool:
+        return self.receipt.event == self.receipt.batch
+
+
+def add(draft: Notification, event: BatchEvent, language: str, work: Item) -> Added:
+    """Folds the draft into the open batch, or stores it with `work` as the start of a new one."""
+    receipt, is_repeat = writes.optimistically(lambda: _add(draft, event, language, work))
+    notification = notifications.get(receipt.batch)
+    if notification is None:  # erased in between
+        raise Refusal(Code.ACCOUNT_CLOSED)
+    return Added(notification, receipt, is_repeat)
+
+
+def notification_for(id: NotificationId) -> Notification | None:
+    """The notification with this id, or the batch that the event with this id joined."""
+    receipt = receipts_for([id]).get(id)
+    return notifications.get(receipt.batch if receipt else id)
+
+
+def receipts_for(events: list[NotificationId]) -> dict[NotificationId, Receipt]:
+    items = reads.get_many(list(map(receipt_key, events))).values()
+    return {each.event: each for each in map(receipt_from, items)}
+
+
+def receipt_key(event: NotificationId) -> Key:
+    return Key(partition(event.ref), RECEIPT_PREFIX + event.position)
+
+
+def receipt_from(item: Item) -> Receipt:
+    event = NotificationId(item["sk"].removeprefix(RECEIPT_PREFIX), ref_of(item))
+    return Receipt.model_validate({**item, "event": event, "batch": _batch_of(item)})
+
+
+def pointer_from(item: Item) -> Pointer:
+    return Pointer.model_validate({**item, "batch": _batch_of(item)})
+
+
+def _add(draft: Notification, event: BatchEvent, language: str, work: Item) -> tuple[Receipt, bool]:
+    id = draft.id
+    pointer_key = Key(partition(id.ref), POINTER_PREFIX + event.key)
+    found = reads.get_many([receipt_key(id), pointer_key, participants.key(id.ref)])
+    if participants.from_item(id.ref, found.get(participants.key(id.ref))).closure:
+        raise Refusal(Code.ACCOUNT_CLOSED)
+    if earlier := found.get(receipt_key(id)):
+        return receipt_from(earlier), True
+
+    def counted_in(batch: NotificationId) -> tuple[Receipt, list[writes.Write]]:
+        receipt = Receipt(event=id, batch=batch, idempotency=draft.idempotency, page=draft.page)
+        return receipt, [_put_receipt(receipt, draft), participants.check_not_closed(id.ref)]
+
+    now = clock.now()
+    latest = pointer_from(found[pointer_key]) if pointer_key in found else None
+    if latest and now < latest.window_end:
+        receipt, guards = counted_in(latest.batch)
+        text = batch_text(event, language, get_catalog())
+        if writes.try_apply(notifications.fold(latest.batch, text, draft.url, event), *guards):
+            return receipt, False
+
+    window_end = now + timedelta(seconds=event.window)
+    receipt, guards = counted_in(id)
+    writes.apply(
+        notifications.put(draft.as_batch(event, window_end), work),
+        _put_pointer(pointer_key, Pointer(batch=id, window_end=window_end), latest),
+        *guards,
+    )
+    return receipt, False
+
+
+def _put_receipt(receipt: Receipt, draft: Notification) -> writes.Write:
+    # A broadcast can be retracted for as long as it is kept; a send is only ever repeated.
+    end = notifications.kept_until(draft) if draft.broadcast else clock.now() + idempotency.LIFETIME
+    attributes = {
+        "batch": receipt.batch.position,
+        "idempotency": receipt.idempotency,
+        "page": receipt.page,
+        "ttl": ttl(end),
+    }
+    return writes.put(receipt_key(receipt.event), attributes, writes.ABSENT)
+
+
+def _put_pointer(key: Key, new: Pointer, seen: Pointer | None) -> writes.Write:
+    attributes = {
+        "batch": new.batch.position,
+        "window_end": new.window_end,
+        "ttl": ttl(new.window_end),
+    }
+    unchanged = f"{writes.ABSENT} OR #batch = :seen"
+    return writes.put(key, attributes, unchanged, seen=seen.batch.position if seen else "")
+
+
+def _batch_of(item: Item) -> NotificationId:
+    return NotificationId(item["batch"], ref_of(item))

@@ -1,0 +1,1 @@
+"""One mail a day or a week, in place of the single ones."""

@@ -1,0 +1,35 @@
+"""When a person's next digest is due. No I/O and no clock."""
+
+from datetime import UTC, date, datetime, time, timedelta
+from itertools import count
+
+from pushkeep.fields import Model
+from pushkeep.participants.preferences import DEFAULT_DIGEST_AT, Preferences
+
+_MONDAY = 0
+
+
+class Slot(Model):
+    at: datetime
+    day: str  # its date on the person's calendar, in the zone that they then had
+
+
+def next_slot(preferences: Preferences, after: datetime, last_sent: Slot | None) -> Slot:
+    """The first that is on a later day than the last digest, in its zone and in the present one.
+
+    So neither a new time of day nor a journey east or west brings a second in one period.
+    """
+    zone = preferences.zone
+    first_day = after.astimezone(zone).date()
+    if last_sent:
+        served = max(date.fromisoformat(last_sent.day), last_sent.at.astimezone(zone).date())
+        first_day = max(first_day, served + timedelta(days=1))
+    wall_time = time.fromisoformat(preferences.digest_at or DEFAULT_DIGEST_AT)
+    days = (first_day + timedelta(days=number) for number in count())
+    # A time that daylight saving repeats is taken the first time, and one it skips an hour later.
+    slots = (
+        Slot(at=datetime.combine(day, wall_time, zone).astimezone(UTC), day=day.isoformat())
+        for day in days
+        if preferences.email_digest != "weekly" or day.weekday() == _MONDAY
+    )
+    return next(slot for slot in slots if slot.at > after)

@@ -1,0 +1,41 @@
+"""Keeping the digest item in step with its person's preferences."""
+
+from datetime import datetime
+
+from pushkeep.digests import store
+from pushkeep.digests.calendar import next_slot
+from pushkeep.digests.store import Digest
+from pushkeep.jobs.leases import Lease
+from pushkeep.participants import store as participants
+from pushkeep.participants.models import Participant
+from pushkeep.table import reads, writes
+
+
+def reschedule(person: Participant, changed_at: datetime) -> bool:
+    """False if a worker has the digest in hand, which may have read the old preferences."""
+    preferences = person.preferences
+    if preferences is None or not preferences.wants_digest:
+        return True  # An item stays until its time, so that off and on again brings no second.
+    ref = person.ref
+    item = reads.get(store.key(ref)) or {}
+    if "lease" in item:
+        return False
+    digest = Digest.model_validate(item)
+    if digest.unmarked or (digest.slot and digest.slot.at <= changed_at):
+        # It is under way. Quiet hours may be holding it, and it takes its next slot itself.
+        start = changed_at
+    else:
+        digest.slot = next_slot(preferences, changed_at, digest.last_sent)
+        start = digest.slot.at
+    unchanged = f"{writes.ABSENT} OR (#not_before = :seen AND attribute_not_exists(#lease))"
+    attributes = store.due_at(ref, digest, start)
+    put = writes.put(store.key(ref), attributes, unchanged, seen=item.get("not_before", 0))
+    return writes.try_apply(put, participants.check_not_closed(ref))
+
+
+def hand_over(digest: Digest, lease: Lease, subject_ref: str, now: datetime) -> None:
+    """An alias's digest follows its preferences to the subject, unless they have their own."""
+    attributes = store.due_at(subject_ref, digest, now)
+    put = writes.put(store.key(subject_ref), attributes, writes.ABSENT)
+    if not writes.try_apply(put, participants.check_not_closed(subject_ref), lease.delete()):
+        writes.try_apply(lease.delete())

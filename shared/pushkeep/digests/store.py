@@ -1,0 +1,46 @@
+"""A person's digest item. It is always due for their next digest, until they want none."""
+
+from datetime import datetime, timedelta
+
+from pydantic import Field
+
+from pushkeep import clock
+from pushkeep.digests.calendar import Slot
+from pushkeep.fields import Model
+from pushkeep.jobs import due
+from pushkeep.jobs.models import Job, Task
+from pushkeep.notifications.log import Delivery
+from pushkeep.table import reads
+from pushkeep.table.items import Item, Key, partition, ttl
+
+SORT_KEY = "digest"
+
+# Each run renews it, so this only ends an item that its job cannot read.
+_LIFETIME = timedelta(days=365)
+
+
+class Digest(Model):
+    slot: Slot | None = None  # None: to be worked out when it next runs
+    last_sent: Slot | None = None
+    since: datetime = clock.EPOCH  # older notifications have been dealt with
+    delivery: Delivery | None = None  # the latest try
+    # What the last mail covered, until each is marked: its batch's count then, by id.
+    unmarked: dict[str, int] = Field(default_factory=dict)
+
+
+def key(ref: str) -> Key:
+    return Key(partition(ref), SORT_KEY)
+
+
+def job(ref: str) -> Job:
+    return Job(task=Task.DIGEST, id=ref)
+
+
+def get(ref: str) -> Digest | None:
+    item = reads.get(key(ref))
+    return Digest.model_validate(item) if item else None
+
+
+def due_at(ref: str, digest: Digest, moment: datetime) -> Item:
+    """The item's attributes, with no lease."""
+    return {**dict(digest), **due.at(job(ref), moment), "ttl": ttl(moment + _LIFETIME)}
