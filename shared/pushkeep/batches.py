@@ -91,6 +91,7 @@ def _add(draft: Notification, event: BatchEvent, language: str, work: Item) -> t
     pointer_key = Key(partition(id.ref), POINTER_PREFIX + event.key)
     found = reads.get_many([receipt_key(id), pointer_key, participants.key(id.ref)])
     if participants.from_item(id.ref, found.get(participants.key(id.ref))).closure:
+        idempotency.forget(draft.reservation)  # Erasure would find it only through its receipt.
         raise Refusal(Code.ACCOUNT_CLOSED)
     if earlier := found.get(receipt_key(id)):
         return receipt_from(earlier), True
@@ -99,15 +100,14 @@ def _add(draft: Notification, event: BatchEvent, language: str, work: Item) -> t
         receipt = Receipt(event=id, batch=batch, idempotency=draft.idempotency, page=draft.page)
         return receipt, [_put_receipt(receipt, draft), participants.check_not_closed(id.ref)]
 
-    now = clock.now()
     latest = pointer_from(found[pointer_key]) if pointer_key in found else None
-    if latest and now < latest.window_end:
+    if latest and clock.now() < latest.window_end:
         receipt, guards = counted_in(latest.batch)
         text = batch_text(event, language, get_catalog())
         if writes.try_apply(notifications.fold(latest.batch, text, draft.url, event), *guards):
             return receipt, False
 
-    window_end = now + timedelta(seconds=event.window)
+    window_end = clock.now() + timedelta(seconds=event.window)
     receipt, guards = counted_in(id)
     writes.apply(
         notifications.put(draft.as_batch(event, window_end), work),

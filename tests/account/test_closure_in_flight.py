@@ -3,7 +3,15 @@
 import itertools
 
 import pytest
-from tests.account.traces import assert_only_markers, broadcast, in_days, live_a_full_life
+from tests.account.traces import (
+    ADDRESS,
+    COMMENT,
+    DIGEST,
+    assert_only_markers,
+    broadcast,
+    in_days,
+    live_a_full_life,
+)
 from tests.support.aws_calls import ALWAYS
 from tests.support.callers import ok, refusal
 
@@ -16,8 +24,9 @@ def close(person):
 
 
 def broadcast_items(stack):
-    """The sender's own text and counts, which name nobody."""
-    return [item for item in stack.items() if item["pk"].startswith("broadcast#")]
+    """The sender's own text and counts, and the finished pages that the receipt names."""
+    items = [item for item in stack.items() if item["pk"].startswith(("broadcast#", "page#"))]
+    return [item for item in items if "user_ids" not in item]
 
 
 def test_queued_work_and_a_waiting_retry_send_and_write_nothing(stack, ada, sender):
@@ -62,6 +71,16 @@ WORK = {
         headers={"Idempotency-Key": "once"},
     ),
     "broadcast": lambda stack, ada, sender: broadcast(sender, user_ids=["ada"]),
+    "batch": lambda stack, ada, sender: [
+        sender.post("/admin/notifications", {"user_id": "ada", **COMMENT}, headers=key)
+        for key in ({"Idempotency-Key": "first"}, {"Idempotency-Key": "second"})
+    ],
+    "digest": lambda stack, ada, sender: [
+        ada.sign_in(email=ADDRESS, email_verified=True),
+        ada.patch("/preferences/me", DIGEST | {"digest_at": "12:01"}),
+        sender.post("/admin/notifications", {"user_id": "ada", "title": "Hi", "body": "You"}),
+        stack.advance(minutes=2),
+    ],
     "subscribe": lambda stack, ada, sender: ada.post(
         "/webpush/subscribe", {"subscription": stack.device().subscription, "request_id": "r"}
     ),
@@ -83,7 +102,7 @@ def test_a_closure_before_any_store_call_of_other_work_leaves_only_markers(stack
         stack.drain()
         if not race.fired:
             break
-        counters = [item for item in stack.items() if item["pk"].startswith("mailbox#")]
+        counters = [item for item in stack.items() if item["pk"].startswith(("mailbox#", "sched"))]
         assert_only_markers(stack, but=broadcast_items(stack) + counters)
         stack.check_nothing_went_wrong()
     assert nth > 3

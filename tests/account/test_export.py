@@ -2,7 +2,13 @@
 
 from collections import defaultdict
 
-from tests.account.traces import ADDRESS, assert_only_markers, import_under, live_a_full_life
+from tests.account.traces import (
+    ADDRESS,
+    assert_only_markers,
+    get_a_batch_and_a_digest,
+    import_under,
+    live_a_full_life,
+)
 from tests.subscriptions.steps import journal, rotate
 from tests.support.callers import ok, refusal
 
@@ -40,7 +46,7 @@ def test_the_export_holds_every_kind_of_thing_that_is_stored(stack, ada, bob, se
     assert (participant["user_id"], participant["linked_aliases"]) == (ada.subject, 1)
     assert participant["daily_count"]["notifications"] == 1
     assert preferences.items() >= ok(ada.get("/preferences/me")).items()
-    assert (preferences["email"], preferences["refused_kinds"]) == (ADDRESS, ["news"])
+    assert (preferences["email"], preferences["refused_kinds"]) == (ADDRESS, ["news", "comments"])
     assert held["record"] == ada.records()
     assert held["journal"] == journal(ada)[::-1]
     assert len(held["subscribe_request"]) == 1
@@ -50,6 +56,28 @@ def test_the_export_holds_every_kind_of_thing_that_is_stored(stack, ada, bob, se
     assert notes["Deleted"]["deleted_at"]
     assert notes["Deleted"]["click_action"] == "open"
     assert notes["Deleted"]["deliveries"][0]["record_id"] == device.record["recordId"]
+
+
+def test_batches_and_the_digest_are_exported_and_erased(stack, sender):
+    person = get_a_batch_and_a_digest(stack, sender)
+    held = exported(person)
+    grown, still_open = held["notification"]
+    assert (grown["title"], grown["count"]) == ("2 comments on Boots", 2)
+    assert [each["notification_id"] for each in held["batch_event"]] == [
+        each["id"] for each in (grown, grown, still_open)
+    ]
+    assert held["batch_window"] == [
+        {"notification_id": still_open["id"], "window_end": still_open["window_end"]}
+    ]
+    (digest,) = held["digest"]
+    assert (digest["last_sent_for"], digest["next_at"]) == (
+        "2030-01-15T12:15:00Z",
+        "2030-01-16T12:15:00Z",
+    )
+    assert held["preferences"][0]["kinds"] == {"news": {"push": False}}
+
+    ok(person.delete("/account"))
+    assert_only_markers(stack, 1, but=[e for e in stack.items() if e["pk"] == "schedule#email"])
 
 
 def test_a_stranger_has_an_empty_export_and_asking_stores_nothing(stack, ada):

@@ -6,13 +6,23 @@ from pathlib import Path
 from typing import get_args
 
 from pydantic import BaseModel
-from tests.account.traces import ADDRESS, bounce, broadcast, in_days, live_a_full_life
+from tests.account.traces import (
+    ADDRESS,
+    COMMENT,
+    bounce,
+    broadcast,
+    get_a_batch_and_a_digest,
+    in_days,
+    live_a_full_life,
+)
 from tests.mail.limited_ses import LimitedSes
 from tests.mail.mailbox import reader
 from tests.support.aws_calls import ALWAYS
 from tests.support.callers import ok
 
+from pushkeep.batches import Receipt
 from pushkeep.broadcasts.models import Counts, Listing, RecipientPage
+from pushkeep.digests.store import Digest
 from pushkeep.notifications.models import Message, Notification
 from pushkeep.participants.models import Participant
 from pushkeep.subscriptions.models import Browser, JournalEntry, Record
@@ -27,7 +37,10 @@ SECTIONS = {
     r"p#\w+ note#\w+": "Notification",
     r"p#\w+ confirmation": "Confirmation mail",
     r"p#\w+ placeholder#.*": "Placeholder",
-    r"p#\w+ replan": "Change of quiet hours",
+    r"p#\w+ replan": "Change of schedule",
+    r"p#\w+ batch#\w+": "Batch window",
+    r"p#\w+ event#\w+": "Batch event",
+    r"p#\w+ digest": "Digest",
     r"schedule#.*": "Mail schedule",
     r"idempotency#.*": "Idempotency record",
     r"broadcast#.*": "Broadcast",
@@ -43,10 +56,13 @@ MODELS = {
     "Notification": [Notification],
     "Broadcast": [Message, Listing, Counts],
     "Broadcast page": [RecipientPage],
+    "Batch event": [Receipt],
+    "Digest": [Digest],
 }
-PART_OF_THE_KEY = {"Participant": {"ref"}, "Notification": {"id"}}
+PART_OF_THE_KEY = {"Participant": {"ref"}, "Notification": {"id"}, "Batch event": {"event"}}
 HOLDS_RECORDS = ("record", "records")
-HOLDS_LANGUAGES = ("title", "body")
+# Maps whose keys are values, such as languages, and not field names.
+HOLDS_VALUES = ("title", "body", "facts", "kinds", "unmarked")
 
 
 def listed_fields():
@@ -78,7 +94,7 @@ def note_attributes(found, section, value):
             note_attributes(found, section, each)
     elif isinstance(value, dict):
         found[section] |= value.keys()
-        for name in value.keys() - HOLDS_LANGUAGES:
+        for name in value.keys() - HOLDS_VALUES:
             note_attributes(found, "Record" if name in HOLDS_RECORDS else section, value[name])
 
 
@@ -97,6 +113,7 @@ def test_each_stored_field_is_in_its_section_and_no_other_is(stack, ada, sender)
 
     writes = ("PutItem", "UpdateItem", "TransactWriteItems", "BatchWriteItem")
     stack.calls.after(where=lambda call: call.operation in writes, times=ALWAYS, run=look)
+    get_a_batch_and_a_digest(stack, sender)
     live_a_full_life(stack, ada, sender)
     ada.prefer(channel_email=True, email=ADDRESS)
     bounce(stack, ADDRESS)
@@ -107,6 +124,11 @@ def test_each_stored_field_is_in_its_section_and_no_other_is(stack, ada, sender)
     broadcast(sender, community_id="north")
     later = broadcast(sender, user_ids=["ada"], send_at=in_days(stack, 1))
     ok(sender.delete(f"/admin/broadcasts/{later['id']}"))
+    retracted = broadcast(sender, user_ids=["ada"], title=None, body=None, **COMMENT)
+    stack.drain()
+    ok(sender.post(f"/admin/broadcasts/{retracted['id']}/retract"), 204)
+    # So that the job's time runs out, and it saves its position.
+    stack.calls.after("Query", function="DoChores", run=lambda: stack.skip(61))
     stack.drain()
     ok(ada.delete("/account"))
 

@@ -3,7 +3,7 @@
 from typing import get_args
 
 import pytest
-from tests.account.traces import ADDRESS, bounce
+from tests.account.traces import ADDRESS, COMMENT, DIGEST, bounce
 from tests.subscriptions.steps import (
     add_vapid_key,
     journal,
@@ -175,11 +175,45 @@ def no_sender(stack, ada, admin):
     gave_an_address(stack, ada, admin)
 
 
-@diagnosed_as("never_opted_in", "email_blocked", saying="another address")
+@diagnosed_as("never_opted_in", "email_blocked", saying="email_verified")
 def bounced(stack, ada, admin):
     ada.sign_in(email=ADDRESS, email_verified=True)
     gave_an_address(stack, ada, admin)
     bounce(stack, ADDRESS)
+
+
+@diagnosed_as("reachable", "push_off_for_kinds", saying="default: news.")
+def turned_push_off_for_news(stack, ada, admin):
+    ada.subscribe()
+    ada.prefer(kinds={"news": {"push": False}, "orders": {"email": False}})
+
+
+@diagnosed_as("never_opted_in", "email_off_for_kinds", saying="default: news.")
+def unsubscribed_from_news(stack, ada, admin):
+    ada.sign_in(email=ADDRESS, email_verified=True)
+    ada.prefer(channel_email=True, email=ADDRESS, kinds={"news": {"email": False}})
+
+
+@diagnosed_as("never_opted_in", "email_digest", saying="a daily digest")
+def gets_a_digest(stack, ada, admin):
+    ada.sign_in(email=ADDRESS, email_verified=True)
+    ada.prefer(**DIGEST)
+    admin.deliver(ada)
+    assert view_of(admin, "ada")["digest"]["next_at"] == "2030-01-16T08:00:00Z"
+
+
+@diagnosed_as("never_opted_in", "email_delayed", "batch_open", saying="1 batch(es)")
+def has_a_comment_unread_and_another_read(stack, ada, admin):
+    ada.sign_in(email=ADDRESS, email_verified=True)
+    gave_an_address(stack, ada, admin)
+    ok(ada.put(f"/notifications/{admin.deliver(ada, **COMMENT)['id']}"))
+    admin.deliver(ada, **COMMENT)
+
+
+@diagnosed_as("never_opted_in", "retracted", saying="took back 1")
+def had_a_comment_retracted(stack, ada, admin):
+    sent = admin.deliver(ada, **COMMENT)
+    ok(admin.post(f"/admin/notifications/{sent['id']}/retract"), 204)
 
 
 @diagnosed_as("account_closed", saying="closed")

@@ -12,6 +12,8 @@ from pushkeep.subscriptions import routes, store
 from pushkeep.subscriptions.models import Consent
 
 ADDRESS = "ada@shop.example"
+COMMENT = {"rule_id": "new_comment", "facts": {"actor": "Bo", "doc": "Boots", "text": "Nice"}}
+DIGEST = {"email": ADDRESS, "channel_email": True, "email_digest": "daily"}
 MARKER = {"pk", "sk", "v", "revision", "ttl", "is_subject", "aliases", "closure"}
 DAILY_LIMITS = {"earlier_confirmations", "daily_writes"}
 
@@ -56,6 +58,18 @@ def live_a_full_life(stack, person, sender):
     ok(person.delete(f"/notifications/{deleted['id']}"), 204)
     sender.send(person, key="later", title="Scheduled", send_at=in_days(stack, 3))
     return device
+
+
+def get_a_batch_and_a_digest(stack, sender):
+    """Gives a new person, whose first batch was in a digest and whose second is still open."""
+    person = stack.participant(email="digest@shop.example", email_verified=True)
+    wishes = {"email": "digest@shop.example", "digest_at": f"{stack.now:%H}:15"}
+    ok(person.patch("/preferences/me", DIGEST | wishes | {"kinds": {"news": {"push": False}}}))
+    sender.deliver(person, **COMMENT)
+    sender.deliver(person, key="second comment", **COMMENT)
+    stack.advance(minutes=16)
+    sender.deliver(person, **COMMENT)
+    return person
 
 
 def assert_only_markers(stack, count=2, but=()):

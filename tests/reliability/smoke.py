@@ -4,6 +4,7 @@ import json
 import re
 from datetime import timedelta
 
+from tests.account.traces import COMMENT
 from tests.support.callers import ok
 
 from pushkeep_cli.local import resources
@@ -25,6 +26,7 @@ def walk(stack):
     phone = _subscriptions(stack, ada)
     _inbox(stack, ada, admin, phone, to_her_alias)
     _broadcasts(stack, ada, admin, phone)
+    _batches_and_retraction(stack, ada, admin)
     _leaving(stack, ada, admin, phone)
 
 
@@ -52,6 +54,8 @@ def _preferences_and_mail(stack, ada, admin):
     bounce = {"bounceType": "Permanent", "bouncedRecipients": [{"emailAddress": change["email"]}]}
     notice = {"Sns": {"Message": json.dumps({"eventType": "Bounce", "bounce": bounce})}}
     stack.invoke("RecordMailFeedback", {"Records": [notice]})
+    ok(admin.patch("/admin/participants/bob/preferences", {"email_verified": True}))
+    assert ok(admin.get("/admin/participants/bob"))["email_block"] is None
 
 
 def _subscriptions(stack, ada):
@@ -105,6 +109,18 @@ def _broadcasts(stack, ada, admin, phone):
     assert len(phone.pushes) == 2
     later = ok(admin.post("/admin/broadcasts", body | {"send_at": _tomorrow(stack)}), 202)
     assert ok(admin.delete(f"/admin/broadcasts/{later['id']}"))["status"] == "cancelled"
+
+
+def _batches_and_retraction(stack, ada, admin):
+    ok(ada.patch("/preferences/me", {"kinds": {"comments": {"push": False}}}))
+    first = admin.send(ada, **COMMENT)
+    joined = ok(admin.post("/admin/broadcasts", {"user_ids": ["ada"], **COMMENT}), 202)
+    stack.drain()
+    assert admin.send(ada, **COMMENT)["title"] == "3 comments on Boots"
+    ok(admin.post(f"/admin/broadcasts/{joined['id']}/retract"), 204)
+    stack.drain()
+    assert admin.report(first)["status"] == "retracted"
+    ok(admin.post(f"/admin/notifications/{first['id']}/retract"), 204)
 
 
 def _leaving(stack, ada, admin, phone):

@@ -6,6 +6,7 @@ a fault in place; then, once all retries have run, it checks the outcome.
 
 from datetime import timedelta
 
+from tests.attention.collaboration import slots_taken
 from tests.broadcasts.crowd import broadcast
 from tests.mail.limited_ses import LimitedSes
 from tests.mail.mailbox import reader
@@ -24,10 +25,6 @@ def persistently(request, *arguments, **options):
 
 def received(device):
     return {push.json["data"]["notification_id"] for push in device.pushes}
-
-
-def slots_taken(stack):
-    return sum(len(item["cap"]["slots"]) for item in stack.items() if "cap" in item)
 
 
 def journal(person):

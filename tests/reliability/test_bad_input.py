@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 import pytest
 from jsonschema import Draft202012Validator
+from tests.account.traces import COMMENT
 from tests.reliability import awkward
 from tests.support.callers import ok
 from werkzeug.wrappers import Request
@@ -153,20 +154,30 @@ def valid_input(stack, ada, function):
         "email": "ada@shop.example",
         "timezone": "Europe/Rome",
         "quiet_hours": {"start": "22:00", "end": "07:00"},
+        "kinds": {"news": {"enabled": True, "push": False, "email": True}},
+        "email_digest": "weekly",
+        "digest_at": "18:30",
     }
+    by_operator = preferences | {"email_verified": True}
     seen = {"subscription": phone.subscription, "key_version": "v1"}
     record = {"record_id": phone.record["recordId"]}
     token = {"device_token": phone.device_token}
     site = {"origin": "https://shop.example", "scope": "/", "purpose": "general"}
     bodies = {
-        "Send": [direct | {"user_id": "ada"}, rule | {"user_id": "ada", "community_id": "north"}],
+        "Send": [
+            direct | {"user_id": "ada"},
+            rule | {"user_id": "ada", "community_id": "north"},
+            COMMENT | {"user_id": "ada"},
+        ],
         "CreateBroadcast": [
             direct | {"user_ids": ["ada"]},
             rule | {"everyone": True},
             rule | {"community_id": "north"},
         ],
         "PutPreferences": [preferences],
-        "PutParticipantPreferences": [preferences],
+        "PatchPreferences": [preferences],
+        "PutParticipantPreferences": [by_operator],
+        "PatchParticipantPreferences": [by_operator],
         "ReadAll": [{"before": earlier}],
         "TrackClick": [
             {"token": phone.pushes[0].json["data"]["click_tracking_token"], "action": "open"}

@@ -3,10 +3,11 @@
 from collections import Counter
 
 import pytest
-from tests.reliability import faults, invariants
-from tests.reliability.stories import STORIES
+from tests.reliability import attention_stories, faults, invariants, stories
 
 from pushkeep.jobs import due
+
+STORIES = [*stories.STORIES, *attention_stories.STORIES]
 
 each_story = pytest.mark.parametrize("story", STORIES, ids=lambda story: story.__name__)
 

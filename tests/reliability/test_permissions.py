@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from tests.account.traces import DIGEST, bounce
 from tests.broadcasts.crowd import broadcast
 from tests.mail.limited_ses import LimitedSes
 from tests.mail.mailbox import reader, refuse_mail
@@ -31,6 +32,8 @@ def test_every_grant_is_used(stack, strict_aws, tally):
         a_listing_takes_two_turns,
         a_scheduled_list_is_sent,
         a_push_is_superseded_and_its_click_lost,
+        a_digest_is_asked_for,
+        a_scheduled_list_is_retracted,
     ):
         stack.reset()
         path(stack)
@@ -105,6 +108,23 @@ def every_lane_is_swept(stack):
     ok(admin.post("/admin/broadcasts", {"everyone": True, **TEXT}), 202)
     stack.advance(hours=1)
     assert len(phone.pushes) == 3
+
+
+def a_digest_is_asked_for(stack):
+    ada, admin = stack.participant(alias="ada"), stack.admin()
+    ok(ada.patch("/preferences/me", DIGEST))
+    for name, write in (("bob", admin.patch), ("cy", admin.put)):
+        wishes = DIGEST | {"email": f"{name}@shop.example", "max_per_day": 3}
+        ok(write(f"/admin/participants/{name}/preferences", wishes))
+        bounce(stack, wishes["email"])
+        ok(write(f"/admin/participants/{name}/preferences", wishes | {"email_verified": True}))
+    stack.drain()
+    assert [item["sk"] for item in stack.items()].count("digest") == 3
+
+
+def a_scheduled_list_is_retracted(stack):
+    later = broadcast(stack, ["ada"], send_at=(stack.now + timedelta(days=1)).isoformat())
+    ok(stack.sender().post(f"/admin/broadcasts/{later['id']}/retract"), 204)
 
 
 def mail_is_paced(stack):

@@ -52,6 +52,7 @@ def test_a_direct_send_is_answered_with_the_notification_and_its_defaults(ada, s
     assert sent.pop("created_at").endswith("Z")
     assert sent.pop("id").startswith("ntf_")
     assert sent == DIRECT | {
+        "count": 1,
         "rule_id": "direct",
         "family": "general",
         "type": "informative",
@@ -200,7 +201,9 @@ def test_a_send_is_either_a_known_rule_or_its_own_words(sender):
 def test_the_log_is_for_senders_and_an_unknown_id_is_404(ada, sender):
     sent = sender.send(ada)
 
-    assert sender.report(sent) == sent | {"deliveries": []}
+    assert sender.report(sent) == sent | {"deliveries": []} | dict.fromkeys(
+        ["window_end", "email_due_at", "retracted_at"]
+    )
     assert "deliveries" not in ada.inbox()[0]
     for id in ("42", f"ntf_{0:048}"):
         assert refusal(sender.get(f"{SENDS}/{id}")) == (404, "not_found")

@@ -5,12 +5,14 @@ import re
 from pathlib import Path
 
 import pytest
+import yaml
 from tests.support.callers import ok, refusal
 
 from pushkeep.keys.delivery import delivery_keys
 from pushkeep.participants.store import ref_for
 from pushkeep.subscriptions import routes, store
 from pushkeep.table.items import FORMAT_VERSION
+from pushkeep_cli import project
 
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
@@ -21,8 +23,15 @@ def sample(request, stack):
     for item in sample["items"]:
         stack.client("dynamodb").put_item(TableName=stack.table_name, Item=item)
     stack.skip(minutes=1)
-    stack.set()
+    use_the_samples_catalog(stack)
     return sample
+
+
+def use_the_samples_catalog(stack):
+    """The example catalogue has grown since the sample was recorded; a team's own does not."""
+    catalog = yaml.safe_load((project.ROOT / "catalog.yaml").read_bytes())
+    del catalog["kinds"]["comments"], catalog["rules"]["new_comment"]
+    stack.use_catalog(catalog)
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ _RECORD_FIELDS = (
 _RECORD_COLUMNS = ("user_id", "record_id", "push_service", *_RECORD_FIELDS, "vapid_public_key")
 _PREFERENCE_FIELDS = (
     *("lang", "max_per_day", "enabled_notification_kinds", "timezone", "quiet_hours"),
-    *("channel_email", "email", "email_confirmed"),
+    *("channel_email", "email", "email_confirmed", "kinds", "email_digest", "digest_at"),
 )
 
 

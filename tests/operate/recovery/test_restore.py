@@ -7,7 +7,7 @@ import pytest
 from botocore.exceptions import ClientError
 from tests.account.traces import ADDRESS, bounce, broadcast, in_days, live_a_full_life
 from tests.operate.recovery.backups import by_key, total
-from tests.storage.test_earlier_formats import without_new_fields
+from tests.storage.test_earlier_formats import use_the_samples_catalog, without_new_fields
 from tests.subscriptions.steps import rotate
 from tests.support.callers import ok, refusal
 
@@ -61,6 +61,7 @@ def test_a_table_of_the_first_release_is_restored(stack, backups, pushkeep, admi
     pushkeep("restore", source)
 
     ada = stack.participant("u-ada", alias="ada")
+    use_the_samples_catalog(stack)
     for path, recorded in sample["answers"].items():
         answer = ok((admin if path.startswith("/admin") else ada).get(path))
         assert without_new_fields(answer, recorded) == recorded, path

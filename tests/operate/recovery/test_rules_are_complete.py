@@ -5,7 +5,14 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from tests.account.traces import ADDRESS, bounce, broadcast, in_days, live_a_full_life
+from tests.account.traces import (
+    ADDRESS,
+    bounce,
+    broadcast,
+    get_a_batch_and_a_digest,
+    in_days,
+    live_a_full_life,
+)
 from tests.mail.limited_ses import LimitedSes
 from tests.mail.mailbox import reader
 
@@ -67,6 +74,8 @@ def test_every_task_and_participant_field_was_considered():
 
 @pytest.mark.slow
 def test_an_item_of_every_kind_meets_its_rule(stack, backups, pushkeep, ada, sender):
+    get_a_batch_and_a_digest(stack, sender)
+    stack.skip(minutes=1)
     live_a_full_life(stack, ada, sender)
     forged = signing.sign({"notification_id": sender.deliver(ada)["id"]}, b"a lost secret")
     stack.anonymous.post("/notifications/track-click", {"token": forged})

@@ -1,0 +1,175 @@
+"""Taking a notification, or a whole broadcast, back."""
+
+from datetime import timedelta
+
+import pytest
+from tests.attention.collaboration import comment, comment_body, log, pushed, rows, use_catalog
+from tests.broadcasts.crowd import broadcast, cancel, crowd, progress
+from tests.support.callers import ok, refusal
+
+from pushkeep.broadcasts import models, retraction
+
+SECRET = {"title": "Secret", "body": "Secret", "url": "/Secret", "collapse_key": "Secret"}
+
+
+def retract(stack, sent):
+    route = "broadcasts" if sent["id"].startswith("brd_") else "notifications"
+    ok(stack.sender().post(f"/admin/{route}/{sent['id']}/retract"), 204)
+
+
+def tomorrow(stack):
+    return (stack.now + timedelta(days=1)).isoformat()
+
+
+def test_the_text_leaves_the_table_and_the_row_its_owner(stack, ada, sender):
+    sent = sender.deliver(ada, **SECRET)
+    retract(stack, sent)
+    report = sender.report(sent)
+    retract(stack, sent)
+    stack.advance(hours=1)
+
+    assert "Secret" not in stack.dump()
+    assert (ada.inbox(), ok(ada.get("/notifications/unread-count"))["count"]) == ([], 0)
+    path = f"/notifications/{sent['id']}"
+    assert {refusal(call(path)) for call in (ada.get, ada.put, ada.delete)} == {(404, "not_found")}
+    assert sender.report(sent) == report
+    assert (report["status"], report["deliveries"]) == ("retracted", sent["deliveries"])
+    assert len(ada.phone.attempts) == 1
+    assert refusal(sender.delete(f"/admin{path}")) == (409, "already_sent")
+
+
+def test_it_works_at_any_time_and_nothing_further_goes_out(stack, ada, sender):
+    ada.phone.answer(503)
+    retrying = sender.deliver(ada, kind="mentions", **SECRET)
+    deleted = sender.send(ada, kind="security", **SECRET)
+    ok(ada.delete(f"/notifications/{deleted['id']}"), 204)
+    scheduled = sender.send(ada, send_at=tomorrow(stack), **SECRET)
+    for sent in (retrying, deleted, scheduled):
+        retract(stack, sent)
+    stack.advance(days=2)
+    assert (pushed(ada), stack.mail, ada.inbox()) == ([], [], [])
+    assert "Secret" not in stack.dump()
+    assert refusal(ada.get(f"/notifications/{deleted['id']}")) == (404, "not_found")
+    assert log(sender, retrying) == [("webpush", "suppressed", "retracted")]
+
+
+def test_a_push_in_flight_is_logged_and_brings_no_text_back(stack, ada, sender):
+    sent = sender.send(ada, kind="mentions", send_at=tomorrow(stack), **SECRET)
+    ada.phone.while_in_flight(lambda: retract(stack, sent))
+    stack.advance(days=2)
+    assert "Secret" not in stack.dump()
+    assert (sender.report(sent)["status"], stack.mail) == ("retracted", [])
+    assert log(sender, sent) == [("webpush", "accepted", "")]
+
+
+def test_a_batch_goes_whole_and_a_repeated_key_does_not_bring_it_back(stack, ada, sender):
+    comment(sender, ada, doc="Secret")
+    stack.drain()
+    body = {"user_id": ada.subject, **comment_body("Secret", "Secret")}
+    key = {"Idempotency-Key": "second"}
+    retract(stack, ok(sender.post("/admin/notifications", body, headers=key), 202))
+    assert ok(sender.post("/admin/notifications", body, headers=key))["status"] == "retracted"
+    stack.advance(hours=1)
+    assert (rows(ada), len(pushed(ada))) == ([], 1)
+    assert "Secret" not in stack.dump()
+
+
+def test_only_a_sender_can_and_only_what_exists(stack, ada, sender):
+    id = sender.send(ada)["id"]
+    assert ada.post(f"/admin/notifications/{id}/retract").status_code == 403
+    before = stack.items()
+    for path in (f"notifications/ntf_{'0' * 48}", "notifications/x", f"broadcasts/brd_{'0' * 24}"):
+        assert refusal(sender.post(f"/admin/{path}/retract")) == (404, "not_found")
+    assert stack.items() == before
+
+
+@pytest.fixture
+def people(stack, monkeypatch):
+    """Three pages of them, which a retraction reopens in two jobs."""
+    monkeypatch.setattr(models, "PAGE_SIZE", 2)
+    monkeypatch.setattr(retraction, "STEP", 2)
+    stack.calls.after("SendMessageBatch", function="DoChores", run=lambda: stack.skip(61))
+    return crowd(stack, 5)
+
+
+def assert_gone(stack, sent, people):
+    stack.advance(hours=1)
+    assert [person.inbox() for person in people] == [[]] * len(people)
+    assert "Secret" not in stack.dump()
+    assert [item for item in stack.items() if item["sk"] == "page"] == []
+    assert progress(stack, sent)[0] == "retracted"
+
+
+@pytest.mark.parametrize("listed", [True, False], ids=["list", "everyone"])
+def test_a_finished_broadcast_leaves_every_inbox(stack, people, listed):
+    sent = broadcast(stack, people if listed else None, **SECRET)
+    stack.advance(days=30)
+    assert all(person.inbox() for person in people)
+    assert not any("user_ids" in item for item in stack.items())
+    retract(stack, sent)
+    retract(stack, sent)
+    assert_gone(stack, sent, people)
+    assert progress(stack, sent)[1] == {"recipients": 5, "sent": 5}
+
+
+def test_a_running_one_takes_back_the_page_in_flight_and_starts_no_other(stack, people):
+    sent = broadcast(stack, people, **SECRET)
+    stack.handle(stack.receive("BulkQueue", 1))
+    people[2].device.while_in_flight(lambda: retract(stack, sent))
+    stack.handle(stack.receive("BulkQueue", 1))
+    assert_gone(stack, sent, people)
+    assert people[4].device.attempts == []
+
+
+def test_a_cancelled_one_leaves_those_whom_a_dead_worker_had_reached(stack):
+    people = crowd(stack, 2)
+    sent = broadcast(stack, people, **SECRET)
+    stack.calls.kill("PutItem", function="DeliverBulk", after=True)
+    stack.drain()
+    cancel(stack, sent)
+    stack.advance(hours=1)
+    assert any(person.inbox() for person in people)
+    retract(stack, sent)
+    assert_gone(stack, sent, people)
+
+
+def test_a_scheduled_one_never_goes(stack):
+    people = crowd(stack, 2)
+    sent = broadcast(stack, people, send_at=tomorrow(stack), **SECRET)
+    retract(stack, sent)
+    assert people[0].subject not in str([e for e in stack.items() if e["sk"] != "state"])
+    stack.advance(days=1)
+    assert_gone(stack, sent, people)
+
+
+def test_it_finds_an_entry_under_the_subject_who_linked_the_alias_meanwhile(stack):
+    sent = broadcast(stack, ["bob"], **SECRET)
+    bob = stack.participant(alias="bob")
+    bob.subscribe()
+    stack.drain()
+    assert bob.inbox()
+    retract(stack, sent)
+    assert_gone(stack, sent, [bob])
+
+
+def test_it_takes_the_batch_that_it_joined_and_no_other(stack, ada, sender):
+    comment(sender, ada, doc="Secret")
+    sent = broadcast(stack, [ada], **comment_body("Secret", "Secret"))
+    stack.advance(days=30)
+    comment(sender, ada)
+    use_catalog(stack, batch={"by": []})
+    retract(stack, sent)
+    stack.drain()
+    assert rows(ada) == [("Bo commented on Plan", 1)]
+    assert "Secret" not in stack.dump()
+
+
+def test_one_whose_pages_an_earlier_release_deleted_is_refused_whole(stack, ada, sender):
+    sent = broadcast(stack, [ada])
+    stack.drain()
+    key = {"pk": {"S": f"broadcast#{sent['id']}"}, "sk": {"S": "progress"}}
+    stack.client("dynamodb").update_item(
+        TableName=stack.table_name, Key=key, UpdateExpression="REMOVE pages_kept"
+    )
+    answer = sender.post(f"/admin/broadcasts/{sent['id']}/retract")
+    assert (refusal(answer), progress(stack, sent)[0]) == ((409, "recipients_unknown"), "done")
