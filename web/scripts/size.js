@@ -4,8 +4,8 @@ import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 
 const BUDGETS = [
-  { name: "client and worker", entries: ["src/client.js", "src/worker.js"], limit: 6000 },
-  { name: "components", entries: ["src/components.js"], limit: 12000 },
+  { name: "client and worker", entries: ["src/client.js", "src/worker.js"], limit: 7000 },
+  { name: "components", entries: ["src/components.js"], limit: 13000 },
 ];
 
 for (const { name, entries, limit } of BUDGETS) {

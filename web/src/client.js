@@ -3,6 +3,7 @@ import { PushkeepError, request } from "./http.js";
 import { exclusively } from "./lifecycle.js";
 import { readLogin, SIGNED_OUT } from "./login.js";
 import * as resources from "./resources.js";
+import { Retractions } from "./retractions.js";
 
 /** @import { Lifecycle } from "./lifecycle.js" */
 /** @import { GetToken, Login } from "./login.js" */
@@ -11,6 +12,7 @@ import * as resources from "./resources.js";
 /** @typedef {import("./types.js").Kind} Kind */
 /** @typedef {import("./types.js").Outcome} Outcome */
 /** @typedef {import("./types.js").Preferences} Preferences */
+/** @typedef {import("./types.js").PreferenceChanges} PreferenceChanges */
 /** @typedef {import("./types.js").PushRecord} PushRecord */
 /** @typedef {import("./types.js").PushState} PushState */
 /** @typedef {import("./types.js").Receipt} Receipt */
@@ -44,6 +46,7 @@ export class Pushkeep extends EventTarget {
   /** @type {NotificationPermission | undefined} */
   #permission;
   #enabling = false;
+  #retractions;
   /** Reaches the site's other tabs, and hears from the worker. */
   #channel = new BroadcastChannel("pushkeep");
 
@@ -68,7 +71,9 @@ export class Pushkeep extends EventTarget {
       if (!token) throw new PushkeepError("signed_out", "getToken() returned no token.");
       return request(method, this.#apiUrl + path, token, body);
     };
-    this.inbox = resources.inbox(call, () => this.#announce("inboxchange"));
+    const inboxChanged = () => this.#announce("inboxchange");
+    this.#retractions = new Retractions(call, inboxChanged);
+    this.inbox = resources.inbox(call, inboxChanged, () => this.#retractions.checkSoon());
     this.preferences = resources.preferences(call, () => this.#announce("preferenceschange"));
     this.devices = resources.devices(call, this);
     this.account = resources.account(call, async () => {
@@ -247,6 +252,12 @@ export class Pushkeep extends EventTarget {
     navigator.serviceWorker.ready.then(() => {
       if (this.#state === "worker-not-ready") this.sync();
     });
+
+    const checkRetractions = () => this.#retractions.checkSoon();
+    this.addEventListener("inboxchange", checkRetractions);
+    addEventListener("focus", checkRetractions);
+    document.addEventListener("visibilitychange", () => document.hidden || checkRetractions());
+    checkRetractions();
   }
 
   /** @param {Lifecycle} lifecycle */

@@ -16,6 +16,12 @@ export class PushkeepError extends Error {
   }
 }
 
+/**
+ * Whether a call failed since its notification was retracted, has expired or was deleted.
+ * @param {{code?: string}} error
+ */
+export const isGone = ({ code }) => code === "not_found" || code === "notification_deleted";
+
 /** @typedef {{data: any, cursor: string | null}} Answer */
 
 /**

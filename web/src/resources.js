@@ -1,19 +1,29 @@
 // The parts of the API that need a login and nothing from the browser.
 
-import { query } from "./http.js";
+import { isGone, query } from "./http.js";
 import { isLive } from "./lifecycle.js";
 
 /** @import { Answer } from "./http.js" */
-/** @import { Device, InboxItem, Kind, Preferences, PushRecord, Receipt } from "./types.js" */
+/** @import { Device, InboxItem, Kind, PushRecord, Receipt } from "./types.js" */
+/** @import { PreferenceChanges, Preferences } from "./types.js" */
 /** @typedef {(method: string, path: string, body?: object) => Promise<Answer>} Call */
+
+/** To `update`, null in these means "leave it", where PATCH would restore the default. */
+const KEPT_IF_NULL = ["lang", "max_per_day", "channel_email", "enabled_notification_kinds"];
 
 /**
  * @param {Call} call
  * @param {() => void} changed
+ * @param {() => void} listed
  */
-export function inbox(call, changed) {
+export function inbox(call, changed, listed) {
   /** @type {(...request: Parameters<Call>) => Promise<void>} */
-  const change = (...request) => call(...request).then(changed);
+  const change = (...request) =>
+    call(...request).then(changed, (error) => {
+      // Whatever still shows or counts that notification is out of date.
+      if (isGone(error)) changed();
+      throw error;
+    });
   /** @param {string} id */
   const path = (id) => `/notifications/${encodeURIComponent(id)}`;
   return {
@@ -25,6 +35,7 @@ export function inbox(call, changed) {
     async list({ cursor, limit, unreadOnly } = {}) {
       const parameters = query({ cursor, limit, unread_only: unreadOnly });
       const answer = await call("GET", `/notifications${parameters}`);
+      listed();
       return { items: answer.data, cursor: answer.cursor };
     },
     /** @type {(id: string) => Promise<InboxItem>} */
@@ -45,18 +56,19 @@ export function inbox(call, changed) {
  * @param {() => void} changed
  */
 export function preferences(call, changed) {
-  /** @type {() => Promise<Preferences>} */
-  const get = async () => (await call("GET", "/preferences/me")).data;
   return {
-    get,
+    /** @type {() => Promise<Preferences>} */
+    get: async () => (await call("GET", "/preferences/me")).data,
     /**
-     * Changes the given fields and leaves the rest.
-     * @param {Partial<Preferences>} changes
+     * Changes the given fields and leaves the rest, down to one switch of one kind.
+     * @param {PreferenceChanges} changes
      * @returns {Promise<Preferences>}
      */
     async update(changes) {
-      const max_per_day = changes.max_per_day ?? (await get()).max_per_day;
-      const { data } = await call("PUT", "/preferences/me", { ...changes, max_per_day });
+      const given = Object.entries(changes).filter(
+        ([name, value]) => value !== null || !KEPT_IF_NULL.includes(name),
+      );
+      const { data } = await call("PATCH", "/preferences/me", Object.fromEntries(given));
       changed();
       return data;
     },

@@ -55,6 +55,7 @@
  * @property {string} title
  * @property {string} body
  * @property {string} url
+ * @property {number} count The events in it. Above 1, it is a batch, whose text changes in place.
  * @property {string | null} kind
  * @property {string} family
  * @property {string} type
@@ -78,6 +79,21 @@
  * @property {string | null} confirmation_sent_at Read-only.
  * @property {string} timezone
  * @property {{start: string, end: string} | null} quiet_hours
+ * @property {Record<string, Partial<Channels>>} kinds Only the switches that the person has set.
+ * @property {"off" | "daily" | "weekly"} email_digest
+ * @property {string} digest_at Such as "08:00", in `timezone`.
+ */
+
+/** @typedef {{push: boolean, email: boolean}} Channels */
+
+/**
+ * One kind's switches. Null restores the default.
+ * @typedef {{enabled?: boolean | null, push?: boolean | null, email?: boolean | null}} KindChanges
+ */
+
+/**
+ * @typedef {{[Name in Exclude<keyof Preferences, "kinds">]?: Preferences[Name] | null}
+ *   & {kinds?: Record<string, KindChanges | null> | null}} PreferenceChanges
  */
 
 /**
@@ -88,6 +104,7 @@
  * @property {string} cadence
  * @property {boolean} enabled
  * @property {boolean} editable
+ * @property {Channels} channels The catalogue's defaults, under the person's switches.
  */
 
 /**
