@@ -38,6 +38,8 @@ export class Bell extends Component {
       inbox.append(iconButton("close", text.close, { onclick: () => panel.close() }));
       fill(panel, inbox);
       panel.showModal();
+      // The list is about to be fresh, and the badge must agree with it.
+      refresh();
     };
     const button = h(
       "button",
@@ -62,6 +64,7 @@ export class Bell extends Component {
       announcer.textContent = count > known ? label : "";
       known = count;
     };
-    this.followInbox(() => this.latest(this.client.inbox.unreadCount(), show, () => {}));
+    const refresh = () => this.latest(this.client.inbox.unreadCount(), show, () => {});
+    this.followInbox(refresh);
   }
 }

@@ -125,8 +125,11 @@ export class Component extends HTMLElement {
    * @returns {string | undefined}
    */
   explain(error) {
-    const { code } = /** @type {{code: keyof typeof en.refusals}} */ (error ?? {});
-    return this.text.refusals[code];
+    const { code, status } = /** @type {{code: keyof typeof en.refusals, status?: number}} */ (
+      error ?? {}
+    );
+    // By its status, since the gateway's own 401 has no code.
+    return this.text.refusals[status === 401 ? "unauthorized" : code];
   }
 
   /**

@@ -1,3 +1,4 @@
+import { isGone } from "../http.js";
 import { Component } from "./component.js";
 import { fill, h, icon, iconButton, safeUrl, timeAgo } from "./dom.js";
 
@@ -61,12 +62,12 @@ export class Inbox extends Component {
         this.#focus(this.#linked);
         this.#linked = null;
       },
-      ({ code }) => {
-        if (code === "signed_out") {
+      (error) => {
+        if (error.code === "signed_out") {
           return fill(this.#body, h("p", { class: "empty" }, this.text.states["signed-out"]));
         }
         if (!this.#items.length) fill(this.#body);
-        this.#complain();
+        this.#complain(error);
       },
     );
   }
@@ -119,6 +120,7 @@ export class Inbox extends Component {
         h("a", link, unread && h("span", { class: "unseen" }, `${text.unread}: `), item.title),
         h("p", { dir: "auto" }, item.body),
         timeAgo(item.created_at, this.language),
+        item.count > 1 && h("small", {}, ` · ${text.updates}: ${item.count}`),
       ),
       unread &&
         iconButton("check", text.read, {
@@ -154,7 +156,7 @@ export class Inbox extends Component {
   }
 
   /**
-   * Shows a change at once, and takes it back if the API refuses.
+   * Shows a change at once, and takes it back if the API refuses. A row that is gone just leaves.
    * @param {Set<string>} marks
    * @param {string[]} ids
    * @param {Promise<void>} saving
@@ -162,16 +164,19 @@ export class Inbox extends Component {
   #change(marks, ids, saving) {
     for (const id of ids) marks.add(id);
     this.#draw();
-    saving.catch(() => {
+    saving.catch((error) => {
+      if (isGone(error)) return;
       for (const id of ids) marks.delete(id);
       this.#draw();
-      this.#complain();
+      this.#complain(error);
     });
   }
 
-  #complain() {
+  /** @param {unknown} error */
+  #complain(error) {
     const { text } = this;
     const retry = h("button", { class: "link", onclick: () => this.#refresh() }, text.retry);
-    fill(this.#problem, h("p", { class: "notice" }, text.failed, " ", retry));
+    const message = this.explain(error) ?? text.failed;
+    fill(this.#problem, h("p", { class: "notice" }, message, " ", retry));
   }
 }

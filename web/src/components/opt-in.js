@@ -45,7 +45,7 @@ export class OptIn extends Component {
       this.latest(
         client.preferences.kinds(this.language),
         (catalogue) => {
-          kinds = catalogue.filter((kind) => kind.enabled);
+          kinds = catalogue.filter((kind) => kind.enabled && kind.channels.push);
           kindsFailed = false;
           draw();
         },

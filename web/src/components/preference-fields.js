@@ -2,18 +2,59 @@
 
 import { h } from "./dom.js";
 
-/** @import { Kind, Preferences } from "../types.js" */
+/** @import { Kind, PreferenceChanges, Preferences } from "../types.js" */
 /** @import { Child } from "./dom.js" */
 
 /**
  * @typedef {object} Form
  * @property {typeof import("./texts/en.js").default} text
- * @property {Preferences} preferences
- * @property {(changes: Partial<Preferences>) => void} save
- * @property {() => void} redraw For a change that adds or removes controls.
+ * @property {Choices["preferences"]} preferences
+ * @property {(changes: Partial<Choices["preferences"]>) => void} save
+ * @property {(kinds: PreferenceChanges["kinds"]) => void} saveKinds
+ * @property {() => void} redraw For a change that alters other controls.
+ */
+
+/**
+ * What the controls show. Each kind's switches are in its own entry.
+ * @typedef {object} Choices
+ * @property {Omit<Preferences, "kinds" | "enabled_notification_kinds">} preferences
+ * @property {Kind[]} kinds
  */
 
 const NIGHT = { start: "22:00", end: "07:00" };
+const LOCAL_ZONE = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/**
+ * @param {Preferences} answer
+ * @param {Kind[]} catalogue May be older than the answer, whose switches therefore win.
+ * @returns {Choices}
+ */
+export function choicesOf({ kinds, enabled_notification_kinds, ...preferences }, catalogue) {
+  /** @param {Kind} entry */
+  const switched = (entry) => ({
+    ...entry,
+    enabled: enabled_notification_kinds.includes(entry.kind),
+    channels: { ...entry.channels, ...kinds[entry.kind] },
+  });
+  return { preferences, kinds: catalogue.map(switched) };
+}
+
+/**
+ * The zone to save with someone's first time of day. UTC is what they have who never chose.
+ * @param {Form} form
+ */
+function firstZone({ preferences: { timezone, quiet_hours, email_digest } }) {
+  return timezone === "UTC" && !quiet_hours && email_digest === "off" && { timezone: LOCAL_ZONE };
+}
+
+/**
+ * Why no mail goes out, if none does.
+ * @param {Form} form
+ */
+function mailObstacle({ text, preferences }) {
+  if (!preferences.channel_email) return text.emailOff;
+  return !preferences.email_confirmed && text.emailUnconfirmed;
+}
 
 /**
  * @param {string} label
@@ -52,21 +93,48 @@ function select(id, values, current, changed, name = (value) => value) {
 }
 
 /**
+ * A switch with no effect says so and still works, so that it can be set ahead.
  * @param {Form} form
- * @param {Kind[]} kinds
+ * @param {Kind} entry
+ * @param {"push" | "email"} channel
  */
-export function kindFields({ text, preferences, save }, kinds) {
-  const enabled = new Set(preferences.enabled_notification_kinds);
-  return kinds.map(({ kind, label, description, cadence, editable }) => {
-    /** @param {boolean} checked */
-    const changed = (checked) => {
-      enabled[checked ? "add" : "delete"](kind);
-      const chosen = kinds.map((entry) => entry.kind).filter((name) => enabled.has(name));
-      save({ enabled_notification_kinds: chosen });
-    };
-    const hint = [description, cadence, !editable && text.alwaysOn].filter(Boolean).join(" · ");
-    return field(label, hint, toggle(`kind-${kind}`, enabled.has(kind), changed, !editable));
+function channelField(form, { kind, label, enabled, channels }, channel) {
+  const { text, saveKinds } = form;
+  const id = `${channel}-of-${kind}`;
+  const name = text.channels[channel];
+  const obstacle = enabled ? channel === "email" && mailObstacle(form) : text.noEffect;
+  const control = toggle(id, channels[channel], (on) => {
+    channels[channel] = on;
+    saveKinds({ [kind]: { [channel]: on } });
   });
+  control.setAttribute("aria-label", `${label}: ${name}`);
+  control.setAttribute("aria-describedby", `why-${id}`);
+  const words = h("span", { class: "grow" }, name, h("small", { id: `why-${id}` }, obstacle));
+  return h("label", { class: obstacle && "idle" }, control, words);
+}
+
+/**
+ * Each switch sends only itself, so a panel that is out of date undoes no other device's choice.
+ * @param {Form} form
+ * @param {Kind} entry
+ */
+export function kindFields(form, entry) {
+  const { text, saveKinds, redraw } = form;
+  const { kind, label, description, cadence, enabled, editable } = entry;
+  /** @param {boolean} on */
+  const setEnabled = (on) => {
+    entry.enabled = on;
+    saveKinds({ [kind]: { enabled: on } });
+    redraw();
+  };
+  const hint = [description, cadence, !editable && text.alwaysOn].filter(Boolean).join(" · ");
+  const channels = [channelField(form, entry, "push"), channelField(form, entry, "email")];
+  return h(
+    "div",
+    { class: "kind" },
+    field(label, hint, toggle(`kind-${kind}`, enabled, setEnabled, !editable)),
+    editable && h("div", { class: "channels" }, ...channels),
+  );
 }
 
 /**
@@ -91,15 +159,12 @@ export function deliveryFields(form) {
   const { text, preferences, save, redraw } = form;
   const { lang, languages, max_per_day, max_per_day_limit, timezone, quiet_hours } = preferences;
   const limits = Array.from({ length: max_per_day_limit }, (_, index) => `${index + 1}`);
-  const localZone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const zones = [localZone, "UTC", ...Intl.supportedValuesOf("timeZone")];
+  const zones = [LOCAL_ZONE, "UTC", ...Intl.supportedValuesOf("timeZone")];
   /** @param {string} code */
   const languageName = (code) => new Intl.DisplayNames(code, { type: "language" }).of(code);
   /** @param {boolean} on */
   const setQuiet = (on) => {
-    // UTC is what someone has who never chose, and their night is unlikely to be in it.
-    const unchosen = preferences.timezone === "UTC";
-    save({ quiet_hours: on ? NIGHT : null, ...(on && unchosen && { timezone: localZone }) });
+    save({ quiet_hours: on ? NIGHT : null, ...firstZone(form) });
     redraw();
   };
   return [
@@ -124,7 +189,8 @@ export function deliveryFields(form) {
 }
 
 /** @param {Form} form */
-export function emailFields({ text, preferences, save }) {
+export function emailFields(form) {
+  const { text, preferences, save, redraw } = form;
   const { email, channel_email, email_confirmed, confirmation_sent_at } = preferences;
   const address = h("input", {
     id: "email",
@@ -142,15 +208,40 @@ export function emailFields({ text, preferences, save }) {
     // The rest of the section still shows the old address, until the answer redraws it.
     preferences.email = email;
   };
+  /** @param {boolean} channel_email */
+  const setChannel = (channel_email) => {
+    save({ channel_email });
+    redraw();
+  };
   const waiting = confirmation_sent_at ? text.unconfirmed : text.unsent;
   const confirmation = email_confirmed ? text.confirmed : waiting;
   return [
     h("form", { class: "row", onsubmit }, address, h("button", { id: "save-email" }, text.save)),
-    email &&
-      field(
-        text.byEmail,
-        confirmation,
-        toggle("by-email", channel_email, (channel_email) => save({ channel_email })),
-      ),
+    email && field(text.byEmail, confirmation, toggle("by-email", channel_email, setChannel)),
+  ];
+}
+
+/** @param {Form} form */
+export function digestFields(form) {
+  const { text, preferences, save, redraw } = form;
+  const { email_digest, digest_at } = preferences;
+  /** @typedef {typeof email_digest} Period */
+  /** @param {string} period */
+  const setPeriod = (period) => {
+    save({ email_digest: /** @type {Period} */ (period), ...firstZone(form) });
+    redraw();
+  };
+  /** @param {string} period */
+  const periodName = (period) => text.digests[/** @type {Period} */ (period)];
+  const periods = select("digest", Object.keys(text.digests), email_digest, setPeriod, periodName);
+  const onchange = () => {
+    time.ariaInvalid = `${!time.value}`;
+    if (time.value) save({ digest_at: time.value });
+  };
+  const time = h("input", { id: "digest-at", type: "time", value: digest_at, onchange });
+  const hint = [text.digestHint, mailObstacle(form)].filter(Boolean).join(" · ");
+  return [
+    field(text.digest, hint, periods),
+    email_digest !== "off" && field(text.digestAt, text.digestAtHint, time),
   ];
 }

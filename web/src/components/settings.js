@@ -1,8 +1,15 @@
 import { Component } from "./component.js";
 import { fill, h, timeAgo } from "./dom.js";
-import { deliveryFields, emailFields, kindFields } from "./preference-fields.js";
+import {
+  choicesOf,
+  deliveryFields,
+  digestFields,
+  emailFields,
+  kindFields,
+} from "./preference-fields.js";
 
-/** @import { Device, Kind, Preferences } from "../types.js" */
+/** @import { Device, Kind, PreferenceChanges, Preferences } from "../types.js" */
+/** @import { Choices } from "./preference-fields.js" */
 /** @import { Child } from "./dom.js" */
 
 /** @type {Record<string, string>} */
@@ -25,7 +32,7 @@ export class Settings extends Component {
   #unsaved = 0;
   /** @type {Preferences | undefined} What the server last answered. */
   #saved;
-  /** @type {Preferences | undefined} What the controls show, which may be ahead of that. */
+  /** @type {Choices | undefined} What the controls show, which may be ahead of that. */
   #shown;
   /** @type {Kind[]} */
   #kinds = [];
@@ -66,28 +73,27 @@ export class Settings extends Component {
         if (this.#unsaved) return;
         this.#saved = current;
         this.#kinds = kinds;
-        this.#show(current);
+        this.#showSaved();
       },
-      ({ code }) => {
-        if (this.#shown || code === "signed_out") return;
+      (error) => {
+        if (this.#shown || error.code === "signed_out") return;
+        const message = this.explain(error) ?? text.failed;
         const retry = h("button", { class: "link", onclick: () => this.#load() }, text.retry);
-        fill(this.#fields, h("p", { class: "notice", role: "alert" }, text.failed, " ", retry));
+        fill(this.#fields, h("p", { class: "notice", role: "alert" }, message, " ", retry));
       },
     );
   }
 
-  /**
-   * Draws only on a real difference, since that interrupts whoever is using a control.
-   * @param {Preferences | undefined} preferences
-   */
-  #show(preferences) {
-    if (!preferences || JSON.stringify(preferences) === JSON.stringify(this.#shown)) return;
-    this.#shown = { ...preferences };
-    this.#drawFields(this.#shown);
+  /** Draws only on a real difference, since that interrupts whoever is using a control. */
+  #showSaved() {
+    const choices = this.#saved && choicesOf(this.#saved, this.#kinds);
+    if (!choices || JSON.stringify(choices) === JSON.stringify(this.#shown)) return;
+    this.#shown = choices;
+    this.#drawFields(choices);
   }
 
-  /** @param {Preferences} preferences */
-  #drawFields(preferences) {
+  /** @param {Choices} choices The controls change it as they are used. */
+  #drawFields({ preferences, kinds }) {
     const { text } = this;
     /** @type {import("./preference-fields.js").Form} */
     const form = {
@@ -97,20 +103,21 @@ export class Settings extends Component {
         Object.assign(preferences, changes);
         this.#save(changes);
       },
-      redraw: () => this.#drawFields(preferences),
+      saveKinds: (kinds) => this.#save({ kinds }),
+      redraw: () => this.#drawFields({ preferences, kinds }),
     };
     const address = () => /** @type {HTMLInputElement} */ (this.root.getElementById("email"));
     const typed = address();
     this.redraw(
       this.#fields,
-      section(text.kinds, ...kindFields(form, this.#kinds)),
+      section(text.kinds, ...kinds.map((kind) => kindFields(form, kind))),
       section(text.delivery, ...deliveryFields(form)),
-      section(text.email, ...emailFields(form)),
+      section(text.email, ...emailFields(form), ...digestFields(form)),
     );
     if (typed && typed.value !== typed.defaultValue) address().value = typed.value;
   }
 
-  /** @param {Partial<Preferences>} changes */
+  /** @param {PreferenceChanges} changes */
   #save(changes) {
     const { text } = this;
     const panel = this.root.firstChild;
@@ -130,7 +137,7 @@ export class Settings extends Component {
         this.#say(this.explain(error) ?? (refused ? text.refused : text.failed));
       }
       if (--this.#unsaved) return;
-      this.#show(this.#saved);
+      this.#showSaved();
       this.#load();
     });
   }

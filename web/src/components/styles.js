@@ -131,6 +131,12 @@ section { padding: 16px 20px }
 section:not(:first-child), div > div > section { border-top: 1px solid var(--_border) }
 section h2 { margin-bottom: 6px }
 .row { display: flex; align-items: center; gap: 12px; padding: 7px 0 }
+.kind + .kind { border-top: 1px solid var(--_border) }
+.channels { display: grid; grid-template-columns: minmax(0, 9.5em) minmax(50%, 1fr); gap: 4px;
+  padding-bottom: 6px }
+.channels label { display: flex; align-items: center; gap: 8px; min-height: 44px; line-height: 1.2 }
+.idle { color: var(--_muted) }
+.idle [role=switch]:checked { background: var(--_muted) }
 .hours label { flex: 1; display: grid; gap: 4px; color: var(--_muted) }
 .hours input { color: var(--_text) }
 .hours, .actions { flex-wrap: wrap; gap: 8px 12px }
