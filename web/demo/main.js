@@ -3,10 +3,12 @@ import { fill, h } from "../src/components/dom.js";
 import { defineComponents } from "../src/components.js";
 import { simulatedDevice, thisBrowser } from "./devices.js";
 import * as panels from "./panels.js";
+import { batchEvents, FOR_DIGEST } from "./samples.js";
 import { asSender, asUser, dev, tokenFor } from "./stack.js";
 
 const { byId } = panels;
 const POLL_MS = 1500;
+const EVENT_GAP_MS = 500;
 const USER = "pushkeep-demo-user";
 const RECEIVER = "pushkeep-demo-receiver";
 
@@ -65,7 +67,11 @@ async function refreshFromApi() {
   const recordId = pushkeep.records[0]?.recordId ?? journal[0]?.recordId;
   panels.drawStates(records.find((/** @type {any} */ record) => record.recordId === recordId));
   panels.drawJournal(journal);
-  panels.drawSends(sends, (path) => run(() => asSender("DELETE", path)));
+  panels.drawSends(
+    sends,
+    (path) => run(() => asSender("DELETE", path)),
+    (path) => run(() => retract(path)),
+  );
 }
 
 /** @param {() => Promise<unknown>} work */
@@ -102,10 +108,69 @@ async function send(form) {
     ? new Date(Date.parse((await dev("GET", "info")).now) + Number(delay) * 1000)
     : undefined;
   const collection = to === "user" ? "notifications" : "broadcasts";
-  const answer = await asSender("POST", collection, { title, body, kind, send_at, ...audience });
+  await post(collection, title, { title, body, kind, send_at, ...audience });
+}
+
+/**
+ * Sends, and follows it in the delivery log. A batch's events share one line there.
+ * @param {string} collection
+ * @param {string} title
+ * @param {object} message
+ */
+async function post(collection, title, message) {
+  const answer = await asSender("POST", collection, message);
+  const path = `${collection}/${answer.id}`;
   refreshes++;
-  sends = [{ title, path: `${collection}/${answer.id}`, answer }, ...sends].slice(0, 4);
+  sends = [{ title, path, answer }, ...sends.filter((send) => send.path !== path)].slice(0, 4);
   pushkeep.dispatchEvent(new Event("inboxchange"));
+}
+
+/** @param {string} path */
+async function retract(path) {
+  await asSender("POST", `${path}/retract`);
+  pushkeep.dispatchEvent(new Event("inboxchange"));
+}
+
+/** @param {import("./samples.js").BatchRule} rule */
+async function sendBatch(rule) {
+  const user_id = user.value;
+  for (const facts of batchEvents(rule)) {
+    await post("notifications", `Batch of ${rule.id}`, { user_id, rule_id: rule.id, facts });
+    // So that the row can be seen to grow.
+    await new Promise((resolve) => setTimeout(resolve, EVENT_GAP_MS));
+  }
+}
+
+async function offerBatch() {
+  /** @type {import("./samples.js").BatchRule[]} */
+  const rules = await dev("GET", "batch-rules");
+  const rule = rules.find(({ id }) => id === "new_comment") ?? rules[0];
+  if (!rule) {
+    byId("batch-note").textContent = "No rule in this catalogue has a batch. Add one to try it.";
+    return;
+  }
+  if (rule.id !== "new_comment") byId("send-batch").textContent = "Send five events";
+  byId("batch-rule").textContent = `${rule.id} · ${Math.round(rule.window_seconds / 60)} min`;
+  byId("batch-buttons").hidden = false;
+  byId("send-batch").onclick = () => run(() => sendBatch(rule));
+  byId("end-window").onclick = () => run(() => moveClock(rule.window_seconds));
+}
+
+async function startDigest() {
+  const user_id = user.value;
+  const { email } = await pushkeep.preferences.get();
+  await asSender("PATCH", `participants/${user_id}/preferences`, {
+    email: email ?? `${user_id}@example.org`,
+    email_verified: true,
+    channel_email: true,
+    email_digest: "daily",
+  });
+  pushkeep.dispatchEvent(new Event("preferenceschange"));
+  const kinds = await pushkeep.preferences.kinds();
+  const kind = kinds.find((each) => each.editable && each.enabled && each.channels.email)?.kind;
+  for (const sample of FOR_DIGEST) {
+    await post("notifications", sample.title, { user_id, kind, ...sample });
+  }
 }
 
 /** @param {number} seconds */
@@ -130,6 +195,7 @@ user.onchange = () => {
   localStorage.setItem(USER, user.value);
   run(() => pushkeep.sync());
 };
+byId("start-digest").onclick = () => run(startDigest);
 byId("forget").onclick = () => run(receiver.forget);
 byId("visit").onclick = () => run(() => pushkeep.sync());
 byId("switch-device").hidden = !canSimulate;
@@ -158,4 +224,5 @@ run(async () => {
   const kinds = await pushkeep.preferences.kinds("en");
   const options = kinds.map(({ kind, label }) => h("option", { value: kind }, label));
   fill(/** @type {HTMLElement} */ (form.elements.namedItem("kind")), ...options);
+  await offerBatch();
 }).then(poll);

@@ -78,16 +78,19 @@ export function drawPushes(pushes, run) {
 /**
  * @param {{title: string, path: string, answer: any}[]} sends
  * @param {(path: string) => void} cancel
+ * @param {(path: string) => void} retract
  */
-export function drawSends(sends, cancel) {
+export function drawSends(sends, cancel, retract) {
   panel("sends", sends, ({ title, path, answer }) => {
     const { status, clicked_at, user_id } = answer;
     const cancellable = ["scheduled", "running"].includes(status);
+    const retractable = !cancellable && !["cancelled", "retracted"].includes(status);
     return row(
-      title,
+      answer.title || title,
       user_id ? describeSend(answer) : describeBroadcast(answer),
       cancellable && h("button", { onclick: () => cancel(path) }, "Cancel"),
-      chip(clicked_at ? "clicked" : status),
+      retractable && h("button", { onclick: () => retract(path) }, "Retract"),
+      chip(clicked_at && status !== "retracted" ? "clicked" : status),
     );
   });
 }

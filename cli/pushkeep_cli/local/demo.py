@@ -1,6 +1,7 @@
 """`pushkeep demo`: one person's story, told over HTTP to a stack of its own, with checks."""
 
 import json
+import re
 import time
 from collections.abc import Callable
 from http.client import HTTPConnection
@@ -13,22 +14,26 @@ from pushkeep_cli.local.stack import Stack
 from pushkeep_cli.local.template import Json
 
 PATIENCE_SECONDS = 20
+BATCH_WINDOW_SECONDS = 10 * 60  # as in the catalogue's new_comment
+DAY_SECONDS = 24 * 3600
 
 
 def run() -> None:
     with Stack() as stack:
         stack.timeline.start()
-        tell(stack)
+        tell(stack, stack.timeline.advance)
 
 
-def tell(stack: Stack) -> None:
-    story = _Story(stack)
+def tell(stack: Stack, move_clock: Callable[[float], None] | None = None) -> None:
+    """A stack whose clock cannot be moved is spared the steps that wait for it."""
+    story = _Story(stack, move_clock or time.sleep)
     steps = [
         story.subscribe,
         story.send,
         story.click,
         story.list_inbox,
         story.rotate,
+        *([story.batch, story.digest] if move_clock else []),
         story.go_stale,
         story.unsubscribe,
         story.close_account,
@@ -46,8 +51,9 @@ def _expect(what: str, found: object, expected: object) -> None:
 
 
 class _Story:
-    def __init__(self, stack: Stack) -> None:
+    def __init__(self, stack: Stack, wait: Callable[[float], None]) -> None:
         self._stack = stack
+        self._wait = wait
         self._ada = stack.token({"sub": "ada"})
         self._shop = stack.token({"sub": "shop", "scope": "notifications.send"})
         self._operator = stack.token({"sub": "ops", "scope": "notifications.admin"})
@@ -90,6 +96,33 @@ class _Story:
         _expect("pushes to the new endpoint", len(self._browser.pushes), 1)
         _expect("further pushes to the old one", len(old.attempts) - 1, 0)
 
+    def batch(self) -> None:
+        """Five comments make one row. Ten minutes on, a second push replaces the first."""
+        earlier = len(self._browser.pushes)
+        for actor in ["Bruno", "Carla", "Dario", "Elena", "Fabio"]:
+            facts = {"actor": actor, "doc": "Moka", "text": "Concordo."}
+            self._deliver({"user_id": "ada", "rule_id": "new_comment", "facts": facts})
+        _expect("count", self._call("GET", "/notifications", self._ada)[0]["count"], 5)
+        self._wait(BATCH_WINDOW_SECONDS)
+        pushes = [push.json for push in self._browser.pushes[earlier:]]
+        titles = [push["title"] for push in pushes]
+        _expect("pushes", titles, ["Bruno ha commentato Moka", "5 commenti su Moka"])
+        _expect("same tag", pushes[0]["tag"] == pushes[1]["tag"], True)
+
+    def digest(self) -> None:
+        """Ada gets a daily digest. Two more orders ship, and a day later one mail lists both."""
+        self._call("POST", "/notifications/read-all", self._ada, status=204)
+        mail = {"email": "ada@example.org", "email_verified": True, "channel_email": True}
+        daily = mail | {"email_digest": "daily"}
+        self._call("PATCH", "/admin/participants/ada/preferences", self._operator, daily)
+        self._send("50")
+        self._send("51")
+        self._wait(DAY_SECONDS)
+        mails = self._call("GET", "/dev/mail", None)
+        _expect("mails", len(mails), 1)
+        listed = re.findall(r"Ordine \d+ spedito", mails[0]["text"])
+        _expect("it lists", sorted(listed), ["Ordine 50 spedito", "Ordine 51 spedito"])
+
     def go_stale(self) -> None:
         """The push service answers 410. Pushkeep stops, and tells the page to renew."""
         self._browser.forget()
@@ -126,8 +159,11 @@ class _Story:
         return self._call("POST", "/webpush/subscribe", self._ada, body)
 
     def _send(self, number: str) -> Any:
+        return self._deliver(_order(number))
+
+    def _deliver(self, message: Json) -> Any:
         """Gives the sender's report, once delivery has ended."""
-        sent = self._call("POST", "/admin/notifications", self._shop, _order(number), status=202)
+        sent = self._call("POST", "/admin/notifications", self._shop, message, status=202)
         path = f"/admin/notifications/{sent['id']}"
         return self._poll(path, self._shop, lambda report: report["status"] != "pending")
 
@@ -158,7 +194,7 @@ class _Story:
             connection.close()
         if response.status != status:
             raise CommandError(f"The demo failed: {method} {path} gave {response.status} {text}")
-        return json.loads(text)
+        return json.loads(text) if text else None
 
 
 def _order(number: str) -> Json:

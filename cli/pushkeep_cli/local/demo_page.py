@@ -4,6 +4,10 @@ from werkzeug.routing import Rule
 from werkzeug.utils import send_from_directory
 from werkzeug.wrappers import Request, Response
 
+from pushkeep.catalog import texts
+from pushkeep.catalog.loading import get_catalog
+from pushkeep.catalog.models import BATCH_FACTS
+from pushkeep_cli.local.gateway import json_response
 from pushkeep_cli.project import WEB
 
 # The page shows users' text next to routes that mint any token, so it runs only its own scripts.
@@ -16,6 +20,21 @@ def _file(request: Request, folder: str, name: str) -> Response:
     return response
 
 
+def _batch_rules(_request: Request) -> Response:
+    """What the page needs to know to send a batch, whichever catalogue is in use."""
+    found = []
+    for name, rule in get_catalog().rules.items():
+        if batch := rule.batch:
+            facts = texts.facts_in(rule.title, rule.body, rule.url) | set(batch.by)
+            facts |= texts.facts_in(batch.title or "", batch.body or "") - BATCH_FACTS
+            if batch.distinct:
+                facts.add(batch.distinct)
+            found.append(
+                {"id": name, "facts": sorted(facts), "by": batch.by, "window_seconds": batch.window}
+            )
+    return json_response(found)
+
+
 def rules() -> list[Rule]:
     return [
         _rule("/", name="index.html"),
@@ -24,6 +43,7 @@ def rules() -> list[Rule]:
         # A worker's scope is its folder.
         _rule("/sw.js", name="sw.js"),
         Rule("/dev/web/<any(demo, src):folder>/<path:name>", methods=["GET"], endpoint=_file),
+        Rule("/dev/batch-rules", methods=["GET"], endpoint=_batch_rules),
     ]
 
 
