@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 from tests.browser.waiting import PATIENCE_SECONDS, eventually, program
 
@@ -29,6 +30,11 @@ def launch(playwright, profile, desktop):
     )
     context.set_default_timeout(PATIENCE_SECONDS * 1000)
     return context
+
+
+def kind_switch(page, label):
+    """A kind's own switch. Those of its channels are named as in "Orders: Push"."""
+    return page.get_by_role("switch", name=re.compile(f"^{label} "))
 
 
 class Tab:

@@ -15,6 +15,7 @@ class Person:
         self._phone = None
         self.id = str(uuid.uuid4())
         self.token = stack.token({"sub": self.id})
+        self.expired_token = stack.token({"sub": self.id, "exp": 1})
         self._backend_token = stack.token({"sub": "backend", "scope": "notifications.admin"})
 
     def call(self, method, path, body=None):
@@ -30,6 +31,20 @@ class Person:
         """Answers the notification's id."""
         body = {"user_id": self.id, "title": title, "body": "Some words."} | fields
         return self._request("POST", "/admin/notifications", body, self._backend_token)["id"]
+
+    def comment(self, actor):
+        """One event of a batch. Answers the batch's id."""
+        facts = {"actor": actor, "doc": "Moka", "text": "Agreed."}
+        body = {"user_id": self.id, "rule_id": "new_comment", "facts": facts}
+        return self._request("POST", "/admin/notifications", body, self._backend_token)["id"]
+
+    def retract(self, sent):
+        self._request("POST", f"/admin/notifications/{sent}/retract", None, self._backend_token)
+
+    def turn_on_mail(self):
+        body = {"email": f"{self.id}@example.org", "email_verified": True, "channel_email": True}
+        path = f"/admin/participants/{self.id}/preferences"
+        self._request("PATCH", path, body, self._backend_token)
 
     def notification(self, sent):
         return self._request("GET", f"/admin/notifications/{sent}", None, self._backend_token)
@@ -60,4 +75,4 @@ class Person:
             method, self._stack.url + path, json=body, headers=headers, timeout=PATIENCE_SECONDS
         )
         assert answer.ok, answer.text
-        return answer.json()
+        return answer.json() if answer.content else None

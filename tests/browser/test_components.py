@@ -4,6 +4,7 @@ import json
 
 import pytest
 from playwright.sync_api import expect
+from tests.browser.chromium import kind_switch
 from tests.browser.waiting import eventually
 
 
@@ -111,6 +112,49 @@ def test_a_change_that_fails_is_taken_back_and_announced(tab, shop, ana):
     expect(inbox.get_by_role("link", name="Stays")).to_be_visible()
 
 
+def test_a_batch_grows_in_its_row(tab, shop, ana):
+    ana.comment("Bruno")
+    tab.visit(shop.url)
+    rows = open_inbox(tab).get_by_role("listitem")
+    expect(rows).to_contain_text(["Bruno commented on Moka"])
+    tab.tab_to(rows.get_by_role("button", name="Delete"))
+
+    ana.comment("Carla")
+    tab.js("document.dispatchEvent(new Event('visibilitychange'))")
+
+    expect(rows.get_by_role("link")).to_have_text(["Unread: 2 comments on Moka"])
+    expect(rows).to_contain_text("Updates: 2")
+    expect(rows.get_by_role("button", name="Delete")).to_be_focused()
+
+
+def test_a_retracted_row_leaves_list_and_badge_when_the_bell_opens(tab, shop, ana):
+    ana.send("Stays")
+    sent = ana.send("Wrong")
+    tab.visit(shop.url)
+    badge = tab.page.locator("pushkeep-bell .badge")
+    expect(badge).to_have_text("2")
+
+    ana.retract(sent)
+
+    expect(open_inbox(tab).get_by_role("link")).to_have_text(["Unread: Stays"])
+    expect(badge).to_have_text("1")
+
+
+@pytest.mark.parametrize("action", ["Mark as read", "Delete"])
+def test_acting_on_a_retracted_row_removes_it_quietly(tab, shop, ana, action):
+    sent = ana.send("Wrong")
+    tab.visit(shop.url)
+    inbox = open_inbox(tab)
+    expect(inbox.get_by_role("listitem")).to_have_count(1)
+    ana.retract(sent)
+
+    tab.press(inbox.get_by_role("button", name=action))
+
+    expect(tab.page.locator("pushkeep-bell .badge")).to_be_empty()
+    expect(inbox).to_contain_text("No notifications yet")
+    expect(inbox.get_by_role("alert", include_hidden=True)).to_be_empty()
+
+
 def test_a_refresh_between_press_and_release_keeps_the_click(tab, shop, ana):
     def slow_click(button):
         button.hover()
@@ -166,7 +210,7 @@ def test_being_signed_out_is_not_shown_as_a_failure(tab, shop, ana):
     expect(tab.page.get_by_text("went wrong")).to_have_count(0)
 
     tab.js(f"token = '{ana.token}', pushkeep.sync()")
-    expect(tab.page.get_by_role("switch", name="Orders")).to_be_visible()
+    expect(kind_switch(tab.page, "Orders")).to_be_visible()
 
 
 def test_another_tab_follows_reading_and_preferences(chromium, tab, shop, ana):
@@ -175,13 +219,13 @@ def test_another_tab_follows_reading_and_preferences(chromium, tab, shop, ana):
     other = chromium.new_page()
     other.goto(shop.url)
     expect(other.get_by_role("button", name="Notifications, Unread: 1")).to_be_visible()
-    expect(other.get_by_role("switch", name="News")).to_be_checked()
+    expect(kind_switch(other, "News")).to_be_checked()
 
     tab.js("pushkeep.inbox.markAllRead()")
     tab.js("pushkeep.preferences.update({enabled_notification_kinds: ['orders']})")
 
     expect(other.get_by_role("button", name="Notifications", exact=True)).to_be_visible()
-    expect(other.get_by_role("switch", name="News")).not_to_be_checked()
+    expect(kind_switch(other, "News")).not_to_be_checked()
 
 
 def test_the_opt_in_says_what_how_often_and_how_to_stop(tab, shop, ana):
@@ -198,15 +242,15 @@ def test_preferences_by_keyboard(tab, shop, ana):
     page = tab.page
     expect(page.get_by_role("switch", name="Security")).to_be_disabled()
 
-    tab.press(page.get_by_role("switch", name="Orders"), "Space")
-    tab.press(page.get_by_role("switch", name="News"), "Space")
+    tab.press(kind_switch(page, "Orders"), "Space")
+    tab.press(kind_switch(page, "News"), "Space")
     tab.press(page.get_by_label("Language"), "ArrowDown")
     tab.press(page.get_by_label("Daily limit"), "ArrowDown")
     tab.press(page.get_by_role("switch", name="Quiet hours"), "Space")
     tab.press(page.get_by_label("From", exact=True), "ArrowUp")
 
     expected = {
-        "enabled_notification_kinds": ["security"],
+        "enabled_notification_kinds": ["comments", "security"],
         "lang": "it",
         "max_per_day": 4,
         "timezone": "Europe/Rome",
@@ -232,7 +276,7 @@ def test_quiet_hours_can_be_typed_through_equal_times(tab, shop, ana):
 
 def test_a_preference_that_is_not_saved_goes_back(tab, shop, ana):
     tab.visit(shop.url)
-    orders = tab.page.get_by_role("switch", name="Orders")
+    orders = kind_switch(tab.page, "Orders")
     expect(orders).to_be_checked()
     shop.api_is_down = True
 
@@ -279,7 +323,7 @@ def test_devices_export_and_erase_by_keyboard(tab, shop, ana):
     eventually(lambda: titles(ana) == [])
 
     eventually(lambda: ana.call("GET", "/account/closure")["status"] == "complete")
-    page.get_by_role("switch", name="Orders").click()
+    kind_switch(page, "Orders").click()
     expect(page.get_by_role("status").get_by_text("Sign in again")).to_be_visible()
 
 
@@ -298,7 +342,7 @@ def test_languages(tab, shop, ana, lang, button, kind):
     tab.js(f"document.querySelector('pushkeep-settings').lang = '{lang}'")
 
     expect(tab.page.get_by_role("button", name=button)).to_be_visible()
-    expect(tab.page.get_by_role("switch", name=kind)).to_be_visible()
+    expect(kind_switch(tab.page, kind)).to_be_visible()
 
 
 def test_the_pages_language_reaches_into_the_sites_own_shadow_roots(tab, shop, ana):
@@ -335,7 +379,8 @@ def test_the_opt_in_alone_is_legible_on_a_light_site_in_a_dark_system(tab, shop,
 def test_axe_finds_nothing_and_nothing_overflows(tab, shop, ana, scheme, width):
     ana.push_for("A" * 200)
     quiet = {"max_per_day": 3, "quiet_hours": {"start": "22:00", "end": "07:00"}}
-    ana.call("PUT", "/preferences/me", quiet | {"email": f"{ana.id}@example.org"})
+    mail = {"email": f"{ana.id}@example.org", "email_digest": "weekly"}
+    ana.call("PUT", "/preferences/me", quiet | mail)
     tab.page.emulate_media(color_scheme=scheme)
     tab.page.set_viewport_size({"width": width, "height": 720})
     tab.visit(shop.url)

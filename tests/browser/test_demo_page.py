@@ -37,6 +37,11 @@ def click(page, name):
     page.get_by_role("button", name=name).click()
 
 
+def use_catalog(stack, folder, text):
+    (folder / "own.yaml").write_text(text)
+    stack.configure({"CATALOG_PATH": str(folder / "own.yaml")})
+
+
 def send(page, title):
     page.get_by_label("Title").fill(title)
     click(page, "Send notification")
@@ -87,6 +92,58 @@ def test_a_broadcast_reaches_another_user(page):
     expect(page.locator("#pushes")).to_be_empty()
 
 
+def test_a_batch_shows_once_and_is_retracted(page):
+    pushes = page.locator("#pushes li")
+    rows = page.locator("pushkeep-inbox").get_by_role("link")
+
+    click(page, "Send five comments")
+    expect(rows).to_have_text(["Unread: 5 comments on your review"])
+    expect(pushes).to_contain_text(["Bruno commented on your review"])
+
+    click(page, "End the window")
+    expect(pushes).to_contain_text(["5 comments on your review"])
+    expect(pushes).to_have_count(1)
+
+    click(page, "Retract")
+    expect(page.locator("#sends")).to_contain_text("retracted")
+    expect(rows).to_have_count(0)
+    expect(pushes).to_have_count(0)
+
+
+def test_a_digest_arrives_as_one_mail(page):
+    mails = page.locator("#mail li")
+
+    click(page, "Start a digest")
+    expect(page.get_by_role("combobox", name="Digest")).to_have_value("daily")
+    expect(page.locator("#sends li")).to_have_count(3)
+    click(page, "Wait a day for it")
+
+    expect(mails).to_have_count(1)
+    for number in ["1043", "1044", "1045"]:
+        expect(mails).to_contain_text(f"Order {number}")
+
+
+def test_a_catalogue_without_a_batch_rule(tab, stack, tmp_path):
+    use_catalog(stack, tmp_path, "languages: [en]")
+    tab.page.goto(stack.url)
+
+    expect(tab.page.get_by_text("No rule in this catalogue has a batch")).to_be_visible()
+    expect(tab.page.get_by_role("button", name="End the window")).to_be_hidden()
+    expect(send(tab.page, "Plain")).to_contain_text("no_subscriptions")
+    expect(tab.page.locator("#problem")).to_be_empty()
+
+
+def test_a_catalogue_with_a_batch_rule_of_its_own(tab, stack, tmp_path):
+    batch = "{by: [post], window: 1h, title: '{count} likes on {post}'}"
+    rule = f"{{title: '{{fan}} likes it', body: Nice, batch: {batch}}}"
+    use_catalog(stack, tmp_path, f"rules: {{liked: {rule}}}")
+    tab.page.goto(stack.url)
+
+    click(tab.page, "Send five events")
+
+    expect(tab.page.get_by_role("link", name="5 likes on post")).to_be_visible()
+
+
 def test_mail_is_confirmed_from_the_page_and_waits_out_quiet_hours(stack, page):
     mail = page.locator("#mail")
     page.get_by_label("Email address").fill("ada@example.org")
@@ -98,7 +155,7 @@ def test_mail_is_confirmed_from_the_page_and_waits_out_quiet_hours(stack, page):
         popup.value.get_by_role("button").click()
     popup.value.close()
 
-    with page.expect_response(lambda response: response.request.method == "PUT"):
+    with page.expect_response(lambda response: response.request.method == "PATCH"):
         page.get_by_role("switch", name="Quiet hours").click()
     midnight = datetime.combine(datetime.now(ROME) + timedelta(days=2), time(), ROME)
     stack.timeline.advance(midnight.timestamp() - stack.clock.now())

@@ -84,6 +84,18 @@ def test_the_demo_page_on_the_apis_own_origin(firefox, stack):
     assert text("device-name") == "This browser"
 
 
+@pytest.mark.usefixtures("subscribed")
+def test_a_retraction_closes_the_notification_without_a_push(firefox, relay, ana):
+    sent = receives(firefox, ana, "Wrong")
+    receives(firefox, ana, "Right")
+
+    ana.retract(sent)
+    firefox.js("dispatchEvent(new Event('focus'))")
+
+    eventually(lambda: firefox.js("shown()") == ["Right"], CLOSING_SECONDS)
+    assert len(relay.channel(endpoint(firefox)).attempts) == 2
+
+
 def test_granted_permission_alone_subscribes_nobody(firefox, shop, ana):
     firefox.visit(shop.url)
     firefox.set_permission("granted")
@@ -371,3 +383,17 @@ def test_a_subscription_on_a_key_that_the_server_lacks_is_replaced_by_a_new_opt_
     assert firefox.visit(shop.url) == "off"
     opt_in(firefox, shop)
     receives(firefox, ana, "On the current key")
+
+
+@pytest.mark.usefixtures("subscribed")
+def test_a_batch_replaces_its_first_push_on_screen(firefox, stack, relay, ana):
+    ana.comment("Bruno")
+    eventually(lambda: firefox.js("shown()") == ["Bruno commented on Moka"])
+    ana.comment("Carla")
+    ana.comment("Dario")
+
+    stack.timeline.advance(10 * 60)
+
+    eventually(lambda: firefox.js("shown()") == ["3 comments on Moka"], CLOSING_SECONDS)
+    first, second = relay.channel(endpoint(firefox)).pushes
+    assert first.json["tag"] == second.json["tag"]

@@ -66,6 +66,8 @@ def test_demo_passes_from_any_folder(tmp_path):
 
     assert (process.returncode, errors) == (0, "")
     assert '"title": "Ordine 42 spedito"' in output
+    assert "5 commenti su Moka" in output
+    assert "mails: 1" in output
 
 
 def test_demo_fails_when_a_step_goes_wrong(stack):

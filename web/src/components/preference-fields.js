@@ -205,8 +205,8 @@ export function emailFields(form) {
   const onsubmit = (event) => {
     event.preventDefault();
     save({ email: address.value || null, channel_email: Boolean(address.value) });
-    // The rest of the section still shows the old address, until the answer redraws it.
-    preferences.email = email;
+    // The rest of the section still shows the old state, until the answer redraws it.
+    Object.assign(preferences, { email, channel_email });
   };
   /** @param {boolean} channel_email */
   const setChannel = (channel_email) => {

@@ -132,8 +132,8 @@ section:not(:first-child), div > div > section { border-top: 1px solid var(--_bo
 section h2 { margin-bottom: 6px }
 .row { display: flex; align-items: center; gap: 12px; padding: 7px 0 }
 .kind + .kind { border-top: 1px solid var(--_border) }
-.channels { display: grid; grid-template-columns: minmax(0, 9.5em) minmax(50%, 1fr); gap: 4px;
-  padding-bottom: 6px }
+.channels { display: grid; grid-template-columns: minmax(0, 9.5em) minmax(50%, 1fr); gap: 6px;
+  padding-bottom: 8px }
 .channels label { display: flex; align-items: center; gap: 8px; min-height: 44px; line-height: 1.2 }
 .idle { color: var(--_muted) }
 .idle [role=switch]:checked { background: var(--_muted) }
