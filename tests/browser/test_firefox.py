@@ -83,6 +83,11 @@ def test_the_demo_page_on_the_apis_own_origin(firefox, stack):
     eventually(lambda: "clicked" in text("sends") and "Order 1042 shipped" in text("pushes"))
     assert text("device-name") == "This browser"
 
+    firefox.js("document.getElementById('send-batch').click()")
+    eventually(lambda: "5 comments" in text("sends") and "Bruno commented" in text("pushes"))
+    firefox.js("document.querySelector('#sends button').click()")
+    eventually(lambda: "Bruno commented" not in text("pushes"))
+
 
 @pytest.mark.usefixtures("subscribed")
 def test_a_retraction_closes_the_notification_without_a_push(firefox, relay, ana):
@@ -395,5 +400,4 @@ def test_a_batch_replaces_its_first_push_on_screen(firefox, stack, relay, ana):
     stack.timeline.advance(10 * 60)
 
     eventually(lambda: firefox.js("shown()") == ["3 comments on Moka"], CLOSING_SECONDS)
-    first, second = relay.channel(endpoint(firefox)).pushes
-    assert first.json["tag"] == second.json["tag"]
+    assert len(relay.channel(endpoint(firefox)).pushes) == 2

@@ -111,7 +111,7 @@ class _Story:
 
     def digest(self) -> None:
         """Ada gets a daily digest. Two more orders ship, and a day later one mail lists both."""
-        self._call("POST", "/notifications/read-all", self._ada, status=204)
+        self._call("POST", "/notifications/read-all", self._ada)
         mail = {"email": "ada@example.org", "email_verified": True, "channel_email": True}
         daily = mail | {"email_digest": "daily"}
         self._call("PATCH", "/admin/participants/ada/preferences", self._operator, daily)
@@ -126,7 +126,7 @@ class _Story:
     def go_stale(self) -> None:
         """The push service answers 410. Pushkeep stops, and tells the page to renew."""
         self._browser.forget()
-        _expect("delivery", self._reasons(self._send("44")), ["gone"])
+        _expect("delivery", self._push_reasons(self._send("44")), ["gone"])
         seen = {"permission": "granted", "subscription": self._browser.subscription}
         answer = self._call("POST", "/webpush/reconcile", self._ada, seen)
         _expect("next action", answer["next_action"], "renew")
@@ -136,7 +136,7 @@ class _Story:
         browser = self._new_browser()
         self._subscribe(browser)
         self._call("POST", "/webpush/unsubscribe", self._ada, {"endpoint": browser.endpoint})
-        _expect("delivery", self._reasons(self._send("45")), ["no_subscriptions"])
+        _expect("delivery", self._push_reasons(self._send("45")), ["no_subscriptions"])
         _expect("pushes", len(browser.attempts), 0)
 
     def close_account(self) -> None:
@@ -168,8 +168,8 @@ class _Story:
         return self._poll(path, self._shop, lambda report: report["status"] != "pending")
 
     @staticmethod
-    def _reasons(report: Json) -> list[str]:
-        return [delivery["reason"] for delivery in report["deliveries"]]
+    def _push_reasons(report: Json) -> list[str]:
+        return [each["reason"] for each in report["deliveries"] if each["channel"] == "webpush"]
 
     def _poll(self, path: str, token: str, is_final: Callable[[Json], bool]) -> Any:
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -194,7 +194,7 @@ class _Story:
             connection.close()
         if response.status != status:
             raise CommandError(f"The demo failed: {method} {path} gave {response.status} {text}")
-        return json.loads(text) if text else None
+        return json.loads(text)
 
 
 def _order(number: str) -> Json:

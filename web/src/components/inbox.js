@@ -104,6 +104,7 @@ export class Inbox extends Component {
     const visible = this.#visible;
     const position = visible.indexOf(item);
     const neighbour = visible[position + 1] ?? visible[position - 1];
+    const updates = item.count > 1 && ` · ${text.updates}: ${item.count}`;
     const link = {
       id: `open-${id}`,
       href: safeUrl(item.url),
@@ -119,8 +120,7 @@ export class Inbox extends Component {
         { class: "grow" },
         h("a", link, unread && h("span", { class: "unseen" }, `${text.unread}: `), item.title),
         h("p", { dir: "auto" }, item.body),
-        timeAgo(item.created_at, this.language),
-        item.count > 1 && h("small", {}, ` · ${text.updates}: ${item.count}`),
+        h("small", {}, timeAgo(item.created_at, this.language), updates),
       ),
       unread &&
         iconButton("check", text.read, {
