@@ -1,9 +1,10 @@
 """Delivers broadcasts and digests, from queues of their own."""
 
+from functools import partial
 from typing import Any
 
 from pushkeep import startup
-from pushkeep.broadcasts.pages import deliver_deferred, deliver_page
+from pushkeep.broadcasts.pages import deliver_deferred, deliver_page, is_cancelled
 from pushkeep.catalog.loading import get_catalog
 from pushkeep.digests import sending as digests
 from pushkeep.jobs.models import Task
@@ -19,7 +20,7 @@ TASKS: Tasks = {
     Task.DELIVER_BULK: deliver_deferred,
     Task.RETRY_BULK: deliver_deferred,
     Task.DELIVER_PACED: deliver_deferred,
-    Task.DIGEST: digests.send,
+    Task.DIGEST: partial(digests.send, is_cancelled=is_cancelled),
 }
 
 

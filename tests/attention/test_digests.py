@@ -10,6 +10,7 @@ from tests.attention.collaboration import (
     subjects,
     use_catalog,
 )
+from tests.broadcasts.crowd import broadcast, cancel
 from tests.mail.limited_ses import LimitedSes
 from tests.mail.mailbox import Parsed, link_in, refuse_mail
 from tests.support.callers import ok
@@ -70,6 +71,15 @@ def test_what_it_has_and_what_it_leaves_out(stack, ada, sender):
     wanted = ["Mail was waiting", "Health", "Of unlisted"]
     assert titles_in(digest, *wanted) == wanted
     assert "health" not in digest["text"] + digest["html"]
+
+
+def test_a_cancelled_broadcast_stays_out(stack, ada):
+    change(ada, email_digest="daily")
+    cancelled, _ = (broadcast(stack, [ada]) for _ in range(2))
+    stack.drain()
+    cancel(stack, cancelled)
+    stack.advance(days=1)
+    assert subjects(stack) == [daily(1)]
 
 
 def test_what_arrived_while_its_kind_was_off_stays_out(stack, ada, sender):

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from tests.attention.collaboration import comment, comment_body, log, pushed, rows, use_catalog
 from tests.broadcasts.crowd import broadcast, cancel, crowd, progress
+from tests.support.aws_calls import ALWAYS
 from tests.support.callers import ok, refusal
 
 from pushkeep.broadcasts import models, retraction
@@ -162,6 +163,19 @@ def test_it_takes_the_batch_that_it_joined_and_no_other(stack, ada, sender):
     stack.drain()
     assert rows(ada) == [("Bo commented on Plan", 1)]
     assert "Secret" not in stack.dump()
+
+
+def test_a_batch_that_it_started_goes_no_further_while_its_page_waits(stack, ada, sender):
+    sent = broadcast(stack, [ada], **comment_body())
+    stack.drain()
+    comment(sender, ada)
+    stack.advance(minutes=9, seconds=30)
+    retract(stack, sent)
+    held_up = stack.calls.fail(function="DoChores", times=ALWAYS)
+    stack.advance(minutes=2)
+    assert (len(pushed(ada)), len(rows(ada))) == (1, 1)
+    held_up.remove()
+    assert_gone(stack, sent, [ada])
 
 
 def test_one_whose_pages_an_earlier_release_deleted_is_refused_whole(stack, ada, sender):

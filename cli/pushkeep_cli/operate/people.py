@@ -45,6 +45,9 @@ class Explained(support.SupportView, Report):
             f"kinds: {', '.join(chosen.enabled_notification_kinds) or 'none'}; "
             f"email: {chosen.email if chosen.channel_email else 'off'}"
         )
+        if self.digest and self.digest.next_at:
+            last = f"; last try: {_outcome(self.digest.last_try)}" if self.digest.last_try else ""
+            yield f"Next digest {_when(self.digest.next_at)}{last}"
         records = [
             (
                 *(each.record_id, each.push_service, each.purpose, each.community_id),
@@ -58,7 +61,7 @@ class Explained(support.SupportView, Report):
             (
                 _when(each.created_at),
                 each.id,
-                each.status,
+                each.status if each.count == 1 else f"{each.status} (batch of {each.count})",
                 "; ".join(map(_outcome, each.deliveries)),
             )
             for each in self.outcomes

@@ -40,12 +40,16 @@ def deliver_page(page_id: str) -> None:
 
 def deliver_deferred(id: str) -> None:
     """Whatever of one recipient's had to wait. Cancelling the broadcast stops that too."""
-    pipeline.deliver(id, is_cancelled=_is_cancelled)
+    pipeline.deliver(id, is_cancelled=is_cancelled)
 
 
-def _is_cancelled(notification: Notification) -> bool:
-    # A batch that others have joined is no longer this broadcast's alone.
-    return notification.count == 1 and store.is_halted(notification.broadcast or "")
+def is_cancelled(notification: Notification) -> bool:
+    """By its broadcast. A retraction counts at once, though it takes time to reach each entry."""
+    if notification.broadcast is None:
+        return False
+    if notification.count > 1:  # A batch that others have joined is not this broadcast's alone.
+        return store.is_retracted(notification.broadcast)
+    return store.is_halted(notification.broadcast)
 
 
 def _run(broadcast: Broadcast, page: RecipientPage, lease: Lease) -> None:

@@ -86,6 +86,10 @@ def is_halted(id: str) -> bool:
     return "halted" in (reads.get(progress_key(id)) or {})
 
 
+def is_retracted(id: str) -> bool:
+    return "retracted_at" in (reads.get(progress_key(id)) or {})
+
+
 def halt(id: str, *, as_cancelled: bool) -> None:
     flags = {"halted": True, **({"cancelled": True} if as_cancelled else {})}
     writes.try_apply(writes.assign(progress_key(id), flags, writes.PRESENT))

@@ -16,12 +16,11 @@ from pushkeep.delivery.dispatch import Outgoing
 from pushkeep.delivery.record import record, record_expiry
 from pushkeep.delivery.reserve import Reserved
 from pushkeep.jobs.leases import Lease
-from pushkeep.notifications.models import Notification
+from pushkeep.notifications.models import IsCancelled, Notification
 from pushkeep.runtime import concurrently
 from pushkeep.table import writes
 
 Reserve = Callable[[], Reserved | None]
-IsCancelled = Callable[[Notification], bool]
 
 
 @dataclass

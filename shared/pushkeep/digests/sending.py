@@ -4,7 +4,7 @@ import heapq
 import random
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import filterfalse, islice
 
 from pushkeep import clock
 from pushkeep.catalog.loading import get_catalog
@@ -21,7 +21,7 @@ from pushkeep.jobs.leases import Lease
 from pushkeep.notifications import ids
 from pushkeep.notifications import store as notifications
 from pushkeep.notifications.log import Delivery, Outcome, Reason
-from pushkeep.notifications.models import Notification
+from pushkeep.notifications.models import IsCancelled, Notification
 from pushkeep.participants import store as participants
 from pushkeep.participants.lookup import inboxes_of
 from pushkeep.participants.models import Participant
@@ -39,7 +39,7 @@ MAX_MARKED = 2000
 LONGEST_WAIT = timedelta(days=1)
 
 
-def send(ref: str) -> None:
+def send(ref: str, is_cancelled: IsCancelled) -> None:
     if (claimed := leases.claim(store.key(ref))) is None:
         return
     lease, item = claimed
@@ -55,7 +55,7 @@ def send(ref: str) -> None:
         if preferences is None or not preferences.wants_digest:
             writes.try_apply(lease.delete())
             return
-    again_at = _serve_slot(digest, lease, person, preferences)
+    again_at = _serve_slot(digest, lease, person, preferences, is_cancelled)
     with lease.given_back_on_failure():
         _mark_covered(digest)
     if again_at is None:
@@ -68,7 +68,11 @@ def send(ref: str) -> None:
 
 
 def _serve_slot(
-    digest: Digest, lease: Lease, person: Participant, preferences: Preferences
+    digest: Digest,
+    lease: Lease,
+    person: Participant,
+    preferences: Preferences,
+    is_cancelled: IsCancelled,
 ) -> datetime | None:
     """Gives when to come back for this same slot, or None if it is over."""
     slot = digest.slot
@@ -82,7 +86,7 @@ def _serve_slot(
     with lease.given_back_on_failure():
         if eligibility.obstacle(preferences):
             return None
-        unread = _unread(person, preferences, digest.since, now)
+        unread = filterfalse(is_cancelled, _unread(person, preferences, digest.since, now))
         covered = list(islice(unread, MAX_MARKED))
         if not covered:
             digest.since = max(digest.since, now - LOOK_BACK)

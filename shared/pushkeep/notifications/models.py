@@ -1,5 +1,6 @@
 """A notification as stored: the message, what its owner did with it, and how delivery went."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from pydantic import Field
@@ -133,3 +134,7 @@ class Notification(Envelope):
     def sequence(self) -> tuple[datetime, datetime, str]:
         """Of those with one collapse key, the highest is the newest, also if due together."""
         return self.created_at, self.accepted_at or self.created_at, self.id.position
+
+
+# Only broadcasts know this, and they are a layer above those who ask.
+IsCancelled = Callable[[Notification], bool]
