@@ -46,6 +46,7 @@ def test_later_events_change_the_row_at_once_and_go_out_together(stack, ada, sen
     stack.advance(days=1)
     before, after = ada.phone.pushes
     assert (after.json["title"], after.json["tag"]) == (row["title"], before.json["tag"])
+    assert after.json["tag"] != first["id"]  # which tells a worker to alert again
     assert after.headers["topic"] == before.headers["topic"]
     assert 55 <= int(after.headers["ttl"]) <= 60
     report = sender.report(first)

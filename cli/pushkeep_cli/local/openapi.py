@@ -50,9 +50,15 @@ class Error(BaseModel):
     code: str = Field(description="A stable name for the error.")
 
 
-class _WithoutFieldTitles(GenerateJsonSchema):
+class _PlainSchemas(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
+
+    def default_schema(self, schema: Any) -> Json:
+        """Null is not the same as absent: a client that filled it in would clear a preference."""
+        if schema.get("default", ...) is None:
+            return self.generate_inner(schema["schema"])
+        return super().default_schema(schema)
 
 
 class _Schemas:
@@ -70,7 +76,7 @@ class _Schemas:
         schemas, shared = TypeAdapter.json_schemas(
             [(n, mode, TypeAdapter(kind)) for n, (_, mode, kind) in enumerate(self._wanted)],
             ref_template="#/components/schemas/{model}",
-            schema_generator=_WithoutFieldTitles,
+            schema_generator=_PlainSchemas,
         )
         for number, (schema, mode, _) in enumerate(self._wanted):
             schema.update(schemas[number, mode])
@@ -150,7 +156,7 @@ def _path_parameters(spec: Spec, schemas: _Schemas) -> Iterator[Json]:
 def _parameters(model: type[BaseModel] | None, place: str) -> list[Json]:
     if model is None:
         return []
-    whole = model.model_json_schema(schema_generator=_WithoutFieldTitles)
+    whole = model.model_json_schema(schema_generator=_PlainSchemas)
     return [
         {
             "name": name,
