@@ -792,7 +792,7 @@ Resources:
         Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/admin/broadcasts/{id}/retract"}}
       Policies:
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt ChoreQueue.Arn}
 
   GetParticipant:

@@ -67,6 +67,8 @@ def _value_size(typed: dict[str, Any]) -> int:
             return 3 + len(members) + size(members)
         case {"L": list(members)}:
             return 3 + len(members) + sum(map(_value_size, members))
+        case {"SS": list(members)}:
+            return sum(len(text.encode()) for text in members)
         case {"BOOL": _} | {"NULL": _}:
             return 1
     raise ValueError(f"no size rule for {', '.join(typed)}")

@@ -69,6 +69,27 @@ def broadcasts(stack: Stack, recipients: int = PAGE_SIZE) -> tuple[Reading, Read
     return broadcast(), broadcast()
 
 
+def batch_events(stack: Stack) -> tuple[Reading, Reading]:
+    """One that starts a batch, up to its first push; then one that joins it."""
+    backend = Backend(stack)
+    person = Person(stack)
+    person.subscribe_device()
+    backend.send(person)
+    stack.timeline.drain()
+
+    def event(expected_count: int) -> Reading:
+        facts = {"actor": f"Actor {expected_count}", "doc": "Boots", "text": "They fit well."}
+        body = {"user_id": person.id, "rule_id": "new_comment", "facts": facts}
+        with metering(stack) as reading:
+            count = backend.request("POST /admin/notifications", body)["count"]
+            stack.timeline.drain()
+        if count != expected_count:
+            raise RuntimeError(f"A batch has {count} events, not {expected_count}")
+        return reading
+
+    return event(1), event(2)
+
+
 def warm_requests(stack: Stack) -> Warm:
     """For someone who has had another alias before, which is the dearest case."""
     backend = Backend(stack)
@@ -131,6 +152,10 @@ def measure(stack: Stack) -> Iterator[Figure]:
     yield Figure("Broadcast recipient: write units", steady.write_units / PAGE_SIZE, ("at most", 8))
     yield Figure("Broadcast recipient: read units", steady.read_units / PAGE_SIZE)
     yield Figure("Broadcast recipient's first push: write units", first.write_units / PAGE_SIZE)
+
+    for name, reading in zip(("starts", "joins"), batch_events(stack), strict=True):
+        yield Figure(f"An event that {name} a batch: write units", reading.write_units)
+        yield Figure(f"An event that {name} a batch: read units", reading.read_units)
 
     reads, click, fetches = warm_requests(stack)
     for path, reading in reads.items():

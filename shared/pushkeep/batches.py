@@ -24,10 +24,20 @@ from pushkeep.table.items import Item, Key, partition, ref_of, ttl
 POINTER_PREFIX = "batch#"
 RECEIPT_PREFIX = "event#"
 
+_LONGEST_WINDOW = timedelta(hours=24)
+
 
 class Pointer(Model):
     batch: NotificationId
+    opened_at: datetime
     window_end: datetime
+
+
+class Retraction(Model):
+    """The latest of a broadcast with one batch key. It holds for everybody's batches."""
+
+    broadcast: str | None = None
+    at: datetime = clock.EPOCH
 
 
 class Receipt(Model):
@@ -54,7 +64,10 @@ class Added(NamedTuple):
 
 
 def add(draft: Notification, event: BatchEvent, language: str, work: Item) -> Added:
-    """Folds the draft into the open batch, or stores it with `work` as the start of a new one."""
+    """Folds the draft into the open batch, or stores it with `work` as the start of a new one.
+
+    Raises Refusal if the account is closed, or the draft's broadcast has been retracted.
+    """
     receipt, is_repeat = writes.optimistically(lambda: _add(draft, event, language, work))
     notification = notifications.get(receipt.batch)
     if notification is None:  # erased in between
@@ -64,8 +77,17 @@ def add(draft: Notification, event: BatchEvent, language: str, work: Item) -> Ad
 
 def notification_for(id: NotificationId) -> Notification | None:
     """The notification with this id, or the batch that the event with this id joined."""
-    receipt = receipts_for([id]).get(id)
-    return notifications.get(receipt.batch if receipt else id)
+    found = reads.get_many([notifications.key(id), receipt_key(id)])
+    if notifications.key(id) not in found and receipt_key(id) in found:
+        return notifications.get(receipt_from(found[receipt_key(id)]).batch)
+    return notifications.if_current(found.get(notifications.key(id)))
+
+
+def note_retraction(event: BatchEvent, broadcast_id: str) -> writes.Write:
+    """From now on, no event joins a batch that the retraction may be about to take."""
+    now = clock.now()
+    attributes = {"broadcast": broadcast_id, "at": now, "ttl": ttl(now + _LONGEST_WINDOW)}
+    return writes.put(_retraction_key(event), attributes)
 
 
 def receipts_for(events: list[NotificationId]) -> dict[NotificationId, Receipt]:
@@ -89,29 +111,35 @@ def pointer_from(item: Item) -> Pointer:
 def _add(draft: Notification, event: BatchEvent, language: str, work: Item) -> tuple[Receipt, bool]:
     id = draft.id
     pointer_key = Key(partition(id.ref), POINTER_PREFIX + event.key)
-    found = reads.get_many([receipt_key(id), pointer_key, participants.key(id.ref)])
+    found = reads.get_many(
+        [receipt_key(id), pointer_key, participants.key(id.ref), _retraction_key(event)]
+    )
     if participants.from_item(id.ref, found.get(participants.key(id.ref))).closure:
         idempotency.forget(draft.reservation)  # Erasure would find it only through its receipt.
         raise Refusal(Code.ACCOUNT_CLOSED)
     if earlier := found.get(receipt_key(id)):
         return receipt_from(earlier), True
+    retraction = Retraction.model_validate(found.get(_retraction_key(event), {}))
+    if draft.broadcast and draft.broadcast == retraction.broadcast:
+        raise Refusal(Code.NOT_FOUND)  # Its page was under way.
 
     def counted_in(batch: NotificationId) -> tuple[Receipt, list[writes.Write]]:
         receipt = Receipt(event=id, batch=batch, idempotency=draft.idempotency, page=draft.page)
         return receipt, [_put_receipt(receipt, draft), participants.check_not_closed(id.ref)]
 
     latest = pointer_from(found[pointer_key]) if pointer_key in found else None
-    if latest and clock.now() < latest.window_end:
+    if latest and retraction.at < latest.opened_at and clock.now() < latest.window_end:
         receipt, guards = counted_in(latest.batch)
         text = batch_text(event, language, get_catalog())
-        if writes.try_apply(notifications.fold(latest.batch, text, draft.url, event), *guards):
+        if writes.try_apply(notifications.fold(latest.batch, draft, text, event), *guards):
             return receipt, False
 
-    window_end = clock.now() + timedelta(seconds=event.window)
+    now = clock.now()
+    pointer = Pointer(batch=id, opened_at=now, window_end=now + timedelta(seconds=event.window))
     receipt, guards = counted_in(id)
     writes.apply(
-        notifications.put(draft.as_batch(event, window_end), work),
-        _put_pointer(pointer_key, Pointer(batch=id, window_end=window_end), latest),
+        notifications.put(draft.as_batch(event, pointer.window_end), work),
+        _put_pointer(pointer_key, pointer, latest),
         *guards,
     )
     return receipt, False
@@ -130,13 +158,13 @@ def _put_receipt(receipt: Receipt, draft: Notification) -> writes.Write:
 
 
 def _put_pointer(key: Key, new: Pointer, seen: Pointer | None) -> writes.Write:
-    attributes = {
-        "batch": new.batch.position,
-        "window_end": new.window_end,
-        "ttl": ttl(new.window_end),
-    }
+    attributes = {**dict(new), "batch": new.batch.position, "ttl": ttl(new.window_end)}
     unchanged = f"{writes.ABSENT} OR #batch = :seen"
     return writes.put(key, attributes, unchanged, seen=seen.batch.position if seen else "")
+
+
+def _retraction_key(event: BatchEvent) -> Key:
+    return Key(f"retraction#{event.key}", "retraction")
 
 
 def _batch_of(item: Item) -> NotificationId:

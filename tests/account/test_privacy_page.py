@@ -41,6 +41,7 @@ SECTIONS = {
     r"p#\w+ batch#\w+": "Batch window",
     r"p#\w+ event#\w+": "Batch event",
     r"p#\w+ digest": "Digest",
+    r"retraction#.*": "Batch retraction",
     r"schedule#.*": "Mail schedule",
     r"idempotency#.*": "Idempotency record",
     r"broadcast#.*": "Broadcast",
@@ -119,6 +120,7 @@ def test_each_stored_field_is_in_its_section_and_no_other_is(stack, ada, sender)
     bounce(stack, ADDRESS)
     sleeper = reader(stack, "sleeper@shop.example", quiet_hours={"start": "00:00", "end": "23:59"})
     sleeper.prefer(quiet_hours=None)
+    sender.deliver(sleeper, **COMMENT)
     LimitedSes(stack, per_second=1)
     broadcast(sender, user_ids=[sleeper.subject, reader(stack, "other@shop.example").subject])
     broadcast(sender, community_id="north")

@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 from tests.attention.collaboration import (
+    CATALOG,
     change,
     comment,
     comment_body,
@@ -187,6 +188,23 @@ def test_mail_goes_again_only_if_it_had_gone(stack, ada, sender, email_after, ma
     assert subjects(stack) == mailed
 
 
+def test_a_click_does_not_stop_the_mail_for_what_came_after_it(stack, ada, sender):
+    use_catalog(stack, comments={"channels": {}, "email_after": "30m"})
+    comment(sender, ada)
+    stack.drain()
+    token = ada.phone.pushes[0].json["data"]["click_tracking_token"]
+    ok(stack.anonymous.post("/notifications/track-click", {"token": token}))
+    comment(sender, ada)
+    stack.advance(hours=1)
+    assert subjects(stack) == ["2 comments on Plan"]
+
+
+def test_an_event_of_another_kind_joins_no_earlier_batch(stack, ada, sender):
+    comment(sender, ada)
+    stack.use_catalog(CATALOG.replace("kind: comments", "kind: health"))
+    assert comment(sender, ada)["count"] == 1
+
+
 def test_what_quiet_hours_held_goes_once_and_whole(stack, ada, sender):
     change(ada, quiet_hours={"start": "11:00", "end": "13:00"})
     comment(sender, ada)
@@ -194,6 +212,17 @@ def test_what_quiet_hours_held_goes_once_and_whole(stack, ada, sender):
     comment(sender, ada)
     stack.advance(hours=2)
     assert pushed(ada) == ["2 comments on Plan"]
+
+
+def test_one_that_went_out_cannot_be_withdrawn_while_its_second_round_waits(stack, ada, sender):
+    change(ada, channel_email=False, quiet_hours={"start": "12:05", "end": "13:00"})
+    comment(sender, ada)
+    stack.drain()
+    sent = comment(sender, ada)
+    stack.advance(minutes=15)
+    assert refusal(sender.delete(f"/admin/notifications/{sent['id']}")) == (409, "already_sent")
+    stack.advance(hours=1)
+    assert pushed(ada) == [FIRST, "2 comments on Plan"]
 
 
 def test_a_device_that_was_still_retrying_gets_only_the_whole_batch(stack, ada, sender):

@@ -91,6 +91,19 @@ def test_no_mail_follows_what_was_read_clicked_or_deleted(stack, ada, sender, ed
     ]
 
 
+def test_a_channel_that_is_off_does_not_keep_a_waiting_send_from_being_withdrawn(
+    stack, ada, sender
+):
+    change(ada, quiet_hours={"start": "11:00", "end": "13:00"})
+    withdrawn, kept = (sender.deliver(ada, kind="comments", title=title) for title in "AB")
+    assert log(sender, withdrawn) == [off("email")]
+    for _ in range(2):
+        ok(sender.delete(f"/admin/notifications/{withdrawn['id']}"), 204)
+    stack.advance(hours=2)
+    assert pushed(ada) == ["B"]
+    assert sender.delete(f"/admin/notifications/{kept['id']}").status_code == 409
+
+
 def test_someone_without_email_leaves_no_work_behind(stack, ada, sender):
     change(ada, channel_email=False)
     sender.deliver(ada, kind="mentions")

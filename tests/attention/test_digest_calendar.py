@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pushkeep.digests.calendar import next_slot
-from pushkeep.participants.preferences import Preferences
+from pushkeep.digests.calendar import moved_slot, next_slot, served_by
+from pushkeep.participants.preferences import Preferences, QuietHours
 
 ZONES = [
     *("Europe/Rome", "America/New_York", "Asia/Kathmandu", "Australia/Lord_Howe"),
@@ -62,6 +62,33 @@ def test_a_change_after_the_mornings_digest_brings_the_next_days(now, expected):
     sent = next_slot(wanting("Europe/Rome"), utc("2030-01-15"), None)
     assert sent.at == utc("2030-01-15T07:00")
     assert next_slot(now, sent.at + timedelta(minutes=5), sent).at == utc(expected)
+
+
+@pytest.mark.parametrize(
+    ("now", "expected"),
+    [
+        (wanting("Europe/Rome", period="weekly"), "2030-01-21T13:00"),  # past there: as it was
+        (wanting("America/Los_Angeles", period="weekly"), "2030-01-21T16:00"),
+        (wanting("America/New_York", "06:00", period="weekly"), "2030-01-28T11:00"),  # by choice
+    ],
+)
+def test_a_journey_an_hour_before_it_skips_no_week(now, expected):
+    pending = next_slot(wanting("America/New_York", period="weekly"), utc("2030-01-16"), None)
+    assert moved_slot(now, utc("2030-01-21T12:00"), None, pending).at == utc(expected)
+
+
+@pytest.mark.parametrize(
+    ("quiet_hours", "sent_at", "expected"),
+    [
+        (None, "2030-01-16T00:40", "2030-01-16T21:00"),
+        (None, "2030-01-16T20:50", "2030-01-17T21:00"),
+        (QuietHours(start="20:00", end="10:00"), "2030-01-16T10:00", "2030-01-16T21:00"),
+    ],
+)
+def test_a_late_one_is_not_followed_at_once_by_the_next(quiet_hours, sent_at, expected):
+    preferences = wanting("UTC", "21:00").model_copy(update={"quiet_hours": quiet_hours})
+    served = served_by(next_slot(preferences, utc("2030-01-15"), None), utc(sent_at), preferences)
+    assert next_slot(preferences, utc(sent_at), served).at == utc(expected)
 
 
 @settings(derandomize=True, max_examples=100, database=None, deadline=None)

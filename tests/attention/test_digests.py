@@ -17,6 +17,8 @@ from tests.support.callers import ok
 
 from pushkeep.digests import sending
 
+pytestmark = pytest.mark.slow
+
 
 def daily(count):
     return f"Your daily digest: {count} unread"
@@ -90,7 +92,6 @@ def test_what_arrived_while_its_kind_was_off_stays_out(stack, ada, sender):
     assert stack.mail == []
 
 
-@pytest.mark.slow
 def test_it_lists_fifty_and_counts_the_rest_once(stack, ada, sender, monkeypatch):
     monkeypatch.setattr(sending, "MAX_MARKED", 51)
     change(ada, email_digest="daily")
@@ -143,6 +144,15 @@ def test_a_change_of_zone_or_time_moves_it_but_brings_no_second(stack, ada, send
     assert len(stack.mail) == 1
     stack.advance(minutes=5)
     assert subjects(stack) == [daily(1), daily(1)]
+
+
+def test_going_east_after_its_time_there_skips_no_day(stack, ada, sender):
+    change(ada, email_digest="daily")
+    stack.advance(days=1, hours=19)
+    sender.deliver(ada)
+    change(ada, timezone="Asia/Tokyo")
+    stack.advance(hours=1, minutes=1)
+    assert subjects(stack) == [daily(1)]
 
 
 def test_a_change_while_it_is_being_sent_sets_the_next(stack, ada, sender):
@@ -200,10 +210,29 @@ def test_a_failed_one_is_retried_and_a_refused_one_leaves_all_to_the_next(stack,
     assert subjects(stack) == [daily(2)]
 
 
-def test_it_follows_preferences_from_an_alias_to_its_subject(stack, admin):
+def set_up_under_an_alias(admin):
     wishes = {"email": "bob@shop.example", "email_verified": True, "channel_email": True}
     ok(admin.patch("/admin/participants/bob/preferences", wishes | {"email_digest": "daily"}))
-    admin.deliver("bob")
+    admin.send("bob")
+
+
+def test_linking_an_alias_brings_no_second_in_a_day(stack, admin):
+    set_up_under_an_alias(admin)
+    stack.advance(hours=21)
+    bob = stack.participant(alias="bob")
+    change(bob, timezone="America/New_York")
+    admin.deliver(bob)
+    stack.advance(hours=27)
+    assert len(stack.mail) == 1
+    stack.advance(hours=2)
+    assert len(stack.mail) == 2
+
+
+@pytest.mark.parametrize("linked_at_once", [False, True])
+def test_it_follows_preferences_from_an_alias_to_its_subject(stack, admin, linked_at_once):
+    set_up_under_an_alias(admin)
+    if not linked_at_once:
+        stack.drain()
     bob = stack.participant(alias="bob")
     bob.subscribe()
     admin.deliver(bob)
@@ -213,7 +242,6 @@ def test_it_follows_preferences_from_an_alias_to_its_subject(stack, admin):
     assert subjects(stack) == [daily(2), daily(1)]
 
 
-@pytest.mark.slow
 def test_many_at_one_time_keep_to_the_accounts_rate(stack, sender):
     people = [member(stack, f"{n}@shop.example", email_digest="daily") for n in range(12)]
     for person in people:

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 from tests.attention.collaboration import comment, comment_body, log, pushed, rows, use_catalog
-from tests.broadcasts.crowd import broadcast, cancel, crowd, progress
+from tests.broadcasts.crowd import broadcast, cancel, crowd, progress, work_off
 from tests.support.aws_calls import ALWAYS
 from tests.support.callers import ok, refusal
 
@@ -165,10 +165,15 @@ def test_it_takes_the_batch_that_it_joined_and_no_other(stack, ada, sender):
     assert "Secret" not in stack.dump()
 
 
-def test_a_batch_that_it_started_goes_no_further_while_its_page_waits(stack, ada, sender):
+@pytest.mark.parametrize("joined", [False, True], ids=["started", "joined"])
+def test_its_batch_goes_no_further_while_its_page_waits(stack, ada, sender, joined):
+    if joined:
+        comment(sender, ada)
+        stack.drain()
     sent = broadcast(stack, [ada], **comment_body())
     stack.drain()
-    comment(sender, ada)
+    if not joined:
+        comment(sender, ada)
     stack.advance(minutes=9, seconds=30)
     retract(stack, sent)
     held_up = stack.calls.fail(function="DoChores", times=ALWAYS)
@@ -176,6 +181,31 @@ def test_a_batch_that_it_started_goes_no_further_while_its_page_waits(stack, ada
     assert (len(pushed(ada)), len(rows(ada))) == (1, 1)
     held_up.remove()
     assert_gone(stack, sent, [ada])
+
+
+@pytest.mark.parametrize("as_broadcast", [False, True], ids=["send", "broadcast"])
+def test_a_correction_sent_right_after_it_is_not_taken_with_it(stack, ada, sender, as_broadcast):
+    wrong = broadcast(stack, [ada], **comment_body("Secret"))
+    stack.drain()
+    retract(stack, wrong)
+    if as_broadcast:
+        broadcast(stack, [ada], **comment_body("Cy"))
+        work_off(stack, "BulkQueue")
+    else:
+        comment(sender, ada, "Cy")
+    stack.drain()
+    assert (rows(ada), pushed(ada)[1:]) == ([("Cy commented on Plan", 1)], ["Cy commented on Plan"])
+    assert comment(sender, ada)["count"] == 2
+
+
+def test_a_page_under_way_starts_no_batch_that_a_correction_could_join(stack, ada, sender):
+    wrong = broadcast(stack, [ada], **comment_body("Secret"))
+    stack.calls.before("BatchGetItem", function="DeliverBulk", run=lambda: retract(stack, wrong))
+    stack.calls.before(
+        where=lambda call: "pages_done" in str(call.params), run=lambda: comment(sender, ada, "Cy")
+    )
+    stack.drain()
+    assert pushed(ada) == [rows(ada)[0][0]] == ["Cy commented on Plan"]
 
 
 def test_one_whose_pages_an_earlier_release_deleted_is_refused_whole(stack, ada, sender):

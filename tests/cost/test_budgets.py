@@ -19,9 +19,26 @@ CALLS_PER_PAGE = 4
 def test_a_send_takes_four_store_calls_and_eight_write_units(stack):
     first, steady, keyed = counts.sends(stack)
 
-    assert steady.count("dynamodb", "Deliver") == 4
+    assert (steady.count("dynamodb", "Send"), steady.count("dynamodb", "Deliver")) == (2, 4)
     assert (steady.write_units, keyed.write_units) == (8, 9)
     assert (first.count("dynamodb", "Deliver"), first.write_units) == (5, 14)
+
+
+def test_a_repeated_send_takes_three_store_calls(stack, ada, sender):
+    body, key = {"user_id": "ada", "title": "Hi", "body": ""}, {"Idempotency-Key": "once"}
+    sender.post("/admin/notifications", body, headers=key)
+
+    with metering(stack) as reading:
+        assert sender.post("/admin/notifications", body, headers=key).status_code == 200
+
+    assert reading.count("dynamodb") == 3
+
+
+def test_an_event_that_joins_a_batch_needs_no_worker(stack):
+    starts, joins = counts.batch_events(stack)
+
+    assert {function for function, _ in joins.calls} == {"Send"}
+    assert [(each.write_units, each.read_units) for each in (starts, joins)] == [(16, 7), (6, 6)]
 
 
 @pytest.mark.parametrize("recipients", [10, pytest.param(PAGE_SIZE, marks=pytest.mark.slow)])

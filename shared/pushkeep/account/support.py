@@ -76,7 +76,7 @@ def explain(user_id: str) -> SupportView:
         if not chosen.refuses(kind, catalog)
     }
     obstacle = eligibility.obstacle(chosen)
-    digest = digests.get(person.ref) if chosen.wants_digest else None
+    digest = digests.of(person) if chosen.wants_digest else None
     facts = Facts(
         closed=person.closure is not None,
         records=records,
@@ -92,7 +92,7 @@ def explain(user_id: str) -> SupportView:
         email_off=[kind for kind, channels in wanted.items() if not (channels.email or obstacle)],
         digest=chosen.email_digest if chosen.wants_digest else None,
         delayed_mails=0 if obstacle else sum(_mail_waits(each, now) for each in latest),
-        open_batches=sum(each.collecting and not _is_seen_or_gone(each) for each in latest),
+        open_batches=sum(_is_open_batch(each, now) for each in latest),
         retracted=sum(each.retracted_at is not None for each in latest),
     )
     findings = diagnose(facts)
@@ -139,8 +139,12 @@ def _latest(person: Participant, browsers: Iterable[Browser]) -> list[Notificati
 def _mail_waits(notification: Notification, now: datetime) -> bool:
     is_delayed = notification.email_after is not None and now < notification.due_at("email")
     is_settled = any(entry.channel == "email" for entry in notification.deliveries)
-    is_needed = not (_is_seen_or_gone(notification) or notification.clicked_at)
+    is_needed = not (_is_seen_or_gone(notification) or notification.was_clicked)
     return is_delayed and is_needed and not is_settled
+
+
+def _is_open_batch(notification: Notification, now: datetime) -> bool:
+    return now < (notification.window_end or now) and not _is_seen_or_gone(notification)
 
 
 def _is_seen_or_gone(notification: Notification) -> bool:

@@ -16,7 +16,6 @@ from pushkeep.jobs.leases import Lease
 from pushkeep.notifications import placeholders
 from pushkeep.notifications.compose import personalize
 from pushkeep.notifications.ids import NotificationId
-from pushkeep.notifications.models import Notification
 from pushkeep.participants.preferences import Preferences
 from pushkeep.table import writes
 from pushkeep.telemetry import log_failure, logger
@@ -36,20 +35,6 @@ def deliver_page(page_id: str) -> None:
         else:
             _run(broadcast, page, lease)
     placeholders.delete(page.broadcast, page.nonce, page.with_placeholders)
-
-
-def deliver_deferred(id: str) -> None:
-    """Whatever of one recipient's had to wait. Cancelling the broadcast stops that too."""
-    pipeline.deliver(id, is_cancelled=is_cancelled)
-
-
-def is_cancelled(notification: Notification) -> bool:
-    """By its broadcast. A retraction counts at once, though it takes time to reach each entry."""
-    if notification.broadcast is None:
-        return False
-    if notification.count > 1:  # A batch that others have joined is not this broadcast's alone.
-        return store.is_retracted(notification.broadcast)
-    return store.is_halted(notification.broadcast)
 
 
 def _run(broadcast: Broadcast, page: RecipientPage, lease: Lease) -> None:

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from pushkeep import clock
+from pushkeep import batches, clock
 from pushkeep.broadcasts.models import Broadcast, Counts, Listing, RecipientPage
 from pushkeep.jobs import due
 from pushkeep.jobs.leases import Lease
@@ -98,6 +98,7 @@ def halt(id: str, *, as_cancelled: bool) -> None:
 def retract(broadcast: Broadcast) -> None:
     """Halts it, erases its text and starts on its pages, all in one write."""
     id = broadcast.id
+    event = broadcast.message.batch
     blank = {"wording": Wording(title="", body=""), "url": "/", "batch": None, "collapse_key": None}
     flags = {
         "halted": True,
@@ -112,6 +113,7 @@ def retract(broadcast: Broadcast) -> None:
             writes.PRESENT,
         ),
         writes.assign(progress_key(id), flags | due.at_once(retraction_job(id)), _IS_IDLE),
+        *([batches.note_retraction(event, id)] if event else []),
     )
 
 

@@ -142,7 +142,7 @@ def _reason_not_needed(situation: Situation, channel: str) -> Reason | None:
         return Reason.DELETED
     if notification.read_at:
         return Reason.ALREADY_READ
-    return Reason.ALREADY_CLICKED if notification.clicked_at and is_only_if_unseen else None
+    return Reason.ALREADY_CLICKED if notification.was_clicked and is_only_if_unseen else None
 
 
 def _plan_retries(reach: Reach, entries: list[Delivery], now: datetime) -> Plan:

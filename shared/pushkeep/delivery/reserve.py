@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pushkeep import batches
-from pushkeep.errors import Code, Refusal
+from pushkeep.errors import Refusal
 from pushkeep.jobs import leases
 from pushkeep.jobs.leases import Lease
 from pushkeep.jobs.models import Job, Task
@@ -40,14 +40,12 @@ def new(notification: Notification) -> Reserved:
 
 
 def in_batch(draft: Notification, event: BatchEvent, language: str) -> Reserved | None:
-    """Like `new`. If it joins a batch, gives the draft, unleased. None for a closed account."""
+    """Like `new`. If it joins a batch, gives the draft, unleased. None if it is refused."""
     lease, work = leases.for_new_item(store.key(draft.id), job_for(draft))
     try:
         added = batches.add(draft, event, language, work)
-    except Refusal as refusal:
-        if refusal.code is Code.ACCOUNT_CLOSED:
-            return None
-        raise
+    except Refusal:
+        return None
     if not added.opened_the_batch:
         return Reserved(draft.model_copy(update={"page": added.receipt.page}), None)
     if added.is_repeat:

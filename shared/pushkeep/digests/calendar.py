@@ -5,13 +5,15 @@ from itertools import count
 
 from pushkeep.fields import Model
 from pushkeep.participants.preferences import DEFAULT_DIGEST_AT, Preferences
+from pushkeep.preferences.calendar import quiet_until
 
 _MONDAY = 0
 
 
 class Slot(Model):
     at: datetime
-    day: str  # its date on the person's calendar, in the zone that they then had
+    day: str  # its date on the person's calendar
+    timezone: str
 
 
 def next_slot(preferences: Preferences, after: datetime, last_sent: Slot | None) -> Slot:
@@ -28,8 +30,33 @@ def next_slot(preferences: Preferences, after: datetime, last_sent: Slot | None)
     days = (first_day + timedelta(days=number) for number in count())
     # A time that daylight saving repeats is taken the first time, and one it skips an hour later.
     slots = (
-        Slot(at=datetime.combine(day, wall_time, zone).astimezone(UTC), day=day.isoformat())
+        Slot(
+            at=datetime.combine(day, wall_time, zone).astimezone(UTC),
+            day=day.isoformat(),
+            timezone=preferences.timezone,
+        )
         for day in days
         if preferences.email_digest != "weekly" or day.weekday() == _MONDAY
     )
     return next(slot for slot in slots if slot.at > after)
+
+
+def moved_slot(
+    preferences: Preferences, now: datetime, last_sent: Slot | None, pending: Slot | None
+) -> Slot:
+    """After a change. A pending slot whose time has passed in the new zone keeps its old one."""
+    if pending and pending.timezone != preferences.timezone:
+        day_start = datetime.combine(date.fromisoformat(pending.day), time(), preferences.zone)
+        in_new_zone = next_slot(preferences, day_start - timedelta(seconds=1), last_sent)
+        if in_new_zone.day == pending.day and in_new_zone.at <= now:
+            return pending
+    return next_slot(preferences, now, last_sent)
+
+
+def served_by(slot: Slot, sent_at: datetime, preferences: Preferences) -> Slot:
+    """A digest that is half a day late, quiet hours aside, stands for the day on which it goes."""
+    due_at = quiet_until(slot.at, preferences.quiet_hours, preferences.zone) or slot.at
+    if sent_at < due_at + timedelta(hours=12):
+        return slot
+    day = sent_at.astimezone(preferences.zone).date()
+    return Slot(at=sent_at, day=day.isoformat(), timezone=preferences.timezone)

@@ -6,13 +6,11 @@ from datetime import datetime
 from pushkeep.catalog.models import Catalog
 from pushkeep.channels.email.digest_email import Section
 from pushkeep.channels.preview import preview
-from pushkeep.notifications.log import Outcome, Reason
+from pushkeep.notifications.log import Delivery, Outcome, Reason
 from pushkeep.notifications.models import Notification
 from pushkeep.participants.preferences import Preferences
 
 MAX_LISTED = 50
-
-_WAS_UNWANTED = (Reason.KIND_DISABLED, Reason.CHANNEL_DISABLED, Reason.CANCELLED)
 
 
 def belongs(
@@ -23,14 +21,17 @@ def belongs(
         return False
     if not preferences.channels(kind, catalog).email:
         return False
-    if unread.is_held(now) or (unread.email_after and unread.clicked_at):
+    if unread.is_held(now) or (unread.email_after and unread.was_clicked):
         return False
     # A batch that has grown since it was mailed has something new to say.
-    return not any(
-        entry.outcome is Outcome.ACCEPTED or entry.reason in _WAS_UNWANTED
-        for entry in unread.log
-        if entry.channel == "email" and (entry.count or 1) == unread.count
-    )
+    return not any(_rules_out(entry) for entry in unread.log if (entry.count or 1) == unread.count)
+
+
+def _rules_out(entry: Delivery) -> bool:
+    if entry.reason in (Reason.KIND_DISABLED, Reason.CANCELLED):
+        return True
+    is_settled = entry.outcome is Outcome.ACCEPTED or entry.reason is Reason.CHANNEL_DISABLED
+    return entry.channel == "email" and is_settled
 
 
 def sections(newest_first: Sequence[Notification], lang: str, catalog: Catalog) -> list[Section]:

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from pushkeep.digests import store
-from pushkeep.digests.calendar import next_slot
+from pushkeep.digests.calendar import moved_slot
 from pushkeep.digests.store import Digest
 from pushkeep.jobs.leases import Lease
 from pushkeep.participants import store as participants
@@ -13,6 +13,8 @@ from pushkeep.table import reads, writes
 
 def reschedule(person: Participant, changed_at: datetime) -> bool:
     """False if a worker has the digest in hand, which may have read the old preferences."""
+    if person.claimed_by:  # An alias that was linked since the change.
+        person = participants.get(person.claimed_by)
     preferences = person.preferences
     if preferences is None or not preferences.wants_digest:
         return True  # An item stays until its time, so that off and on again brings no second.
@@ -20,12 +22,14 @@ def reschedule(person: Participant, changed_at: datetime) -> bool:
     item = reads.get(store.key(ref)) or {}
     if "lease" in item:
         return False
-    digest = Digest.model_validate(item)
+    digest = store.of(person) or Digest()
     if digest.unmarked or (digest.slot and digest.slot.at <= changed_at):
         # It is under way. Quiet hours may be holding it, and it takes its next slot itself.
         start = changed_at
     else:
-        digest.slot = next_slot(preferences, changed_at, digest.last_sent)
+        # Until it has run once, a change of zone is part of setting it up.
+        pending = digest.slot if digest.has_run else None
+        digest.slot = moved_slot(preferences, changed_at, digest.last_sent, pending)
         start = digest.slot.at
     unchanged = f"{writes.ABSENT} OR (#not_before = :seen AND attribute_not_exists(#lease))"
     attributes = store.due_at(ref, digest, start)

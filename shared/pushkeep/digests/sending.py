@@ -14,7 +14,7 @@ from pushkeep.channels.email.digest_email import digest_email
 from pushkeep.channels.email.emails import Email
 from pushkeep.channels.retries import MAX_ATTEMPTS, entry_after
 from pushkeep.digests import contents, scheduling, store
-from pushkeep.digests.calendar import Slot, next_slot
+from pushkeep.digests.calendar import Slot, next_slot, served_by
 from pushkeep.digests.store import Digest
 from pushkeep.jobs import leases, queue
 from pushkeep.jobs.leases import Lease
@@ -99,7 +99,7 @@ def _serve_slot(
         unmarked_until = covered[-1].created_at if total > len(covered) else clock.EPOCH
         digest.since = max(now - LOOK_BACK, unmarked_until)
         digest.unmarked = {str(each.id): each.count for each in covered}
-        digest.last_sent = _as_sent(slot, now, preferences)
+        digest.last_sent = served_by(slot, now, preferences)
         digest.slot = None
         # Losing this write means sending twice, so it is worth waiting out a short outage.
         writes.apply_with_retry(lease.save(dict(digest)))
@@ -125,7 +125,7 @@ def _attempt(email: Email, slot: Slot, last_try: Delivery | None, lease: Lease) 
     now = clock.now()
     first_try = Delivery(channel="email", outcome=Outcome.RETRYING, at=now)
     before = last_try if last_try and not last_try.is_final else first_try
-    deadline = now + LONGEST_WAIT
+    deadline = slot.at + LONGEST_WAIT
     if lease.claims > MAX_ATTEMPTS:
         # So many workers have died on it that it may be the cause, and each may have sent it.
         answer = Answer(Outcome.REJECTED, Reason.RETRIES_EXHAUSTED)
@@ -137,16 +137,6 @@ def _attempt(email: Email, slot: Slot, last_try: Delivery | None, lease: Lease) 
         count("DeliveriesAbandoned")
     logger.info("Attempted a digest", extra={"outcome": entry.outcome, "reason": entry.reason})
     return entry
-
-
-def _as_sent(slot: Slot, now: datetime, preferences: Preferences) -> Slot:
-    """Quiet hours can hold a late evening's digest overnight; it is still that evening's.
-
-    One that is a whole day late, as after an outage, is also the present day's.
-    """
-    if now < slot.at + timedelta(days=1):
-        return slot
-    return Slot(at=now, day=now.astimezone(preferences.zone).date().isoformat())
 
 
 def _mark_covered(digest: Digest) -> None:

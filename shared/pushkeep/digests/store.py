@@ -10,6 +10,8 @@ from pushkeep.fields import Model
 from pushkeep.jobs import due
 from pushkeep.jobs.models import Job, Task
 from pushkeep.notifications.log import Delivery
+from pushkeep.participants.lookup import inboxes_of
+from pushkeep.participants.models import Participant
 from pushkeep.table import reads
 from pushkeep.table.items import Item, Key, partition, ttl
 
@@ -27,6 +29,10 @@ class Digest(Model):
     # What the last mail covered, until each is marked: its batch's count then, by id.
     unmarked: dict[str, int] = Field(default_factory=dict)
 
+    @property
+    def has_run(self) -> bool:
+        return self.since > clock.EPOCH
+
 
 def key(ref: str) -> Key:
     return Key(partition(ref), SORT_KEY)
@@ -36,9 +42,11 @@ def job(ref: str) -> Job:
     return Job(task=Task.DIGEST, id=ref)
 
 
-def get(ref: str) -> Digest | None:
-    item = reads.get(key(ref))
-    return Digest.model_validate(item) if item else None
+def of(person: Participant) -> Digest | None:
+    """Their own, or else that of an alias whose preferences they have taken over."""
+    keys = list(map(key, inboxes_of(person)))
+    found = reads.get_many(keys)
+    return next((Digest.model_validate(found[each]) for each in keys if each in found), None)
 
 
 def due_at(ref: str, digest: Digest, moment: datetime) -> Item:

@@ -127,8 +127,9 @@ def _batch_event(content: Content, rule: Rule | None) -> BatchEvent | None:
     # Refused now, since nobody could be told later that the grown batch's text is too long.
     largest = {"count": str(MAX_BATCH_EVENTS), "others": str(MAX_BATCH_EVENTS - 1)}
     _with_facts(rule.model_copy(update=dict(wording)), facts | largest)
-    # A community is part of the key, because it decides which browsers are reached.
-    key = digest("batch", content.rule_id, content.community_id, *(facts[n] for n in batch.by))
+    # The kind and the community decide where it may go, so all of a batch must share them.
+    grouping = [content.rule_id, rule.kind, content.community_id]
+    key = digest("batch", *grouping, *(facts[name] for name in batch.by))
     named = texts.facts_in(wording.title, wording.body) - BATCH_FACTS
     return BatchEvent(
         key=key,

@@ -85,6 +85,8 @@ class Notification(Envelope):
     # A batch
     count: int = 1
     distinct: set[str] | None = None
+    grown_at: datetime | None = None
+    latest_broadcast: str | None = None  # if that is where its latest event, and its text, is from
     window_end: datetime | None = None
     collecting: bool = False  # until a worker ends the window
     waits: bool = False  # nothing goes out before that
@@ -108,6 +110,15 @@ class Notification(Envelope):
         batch = {"window_end": window_end, "collecting": True, "waits": event.waits}
         distinct = {event.distinct} if event.distinct else None
         return self.model_copy(update={**batch, "distinct": distinct})
+
+    @property
+    def was_clicked(self) -> bool:
+        """As it now stands: a click says nothing of the events that joined a batch afterwards."""
+        return self.clicked_at is not None and self.clicked_at >= (self.grown_at or self.clicked_at)
+
+    @property
+    def is_waiting_untried(self) -> bool:
+        return self.status == "pending" and all(e.is_final and not e.attempts for e in self.log)
 
     def is_held(self, now: datetime) -> bool:
         return self.waits and self.window_end is not None and now < self.window_end

@@ -56,19 +56,25 @@ def put(notification: Notification, work: Item) -> writes.Write:
     return writes.put(key(id), attributes, writes.ABSENT)
 
 
-def fold(id: NotificationId, text: BatchText, url: str, event: BatchEvent) -> writes.Write:
-    """Adds an event to a batch. It depends on no earlier read, so events need not take turns."""
+def fold(
+    id: NotificationId, draft: Notification, text: BatchText, event: BatchEvent
+) -> writes.Write:
+    """Adds the draft to a batch. It assumes no count, so another event cannot make it stale."""
     change = (
-        "SET #title = :title, #body = :body, #facts = :facts, #url = :url,"
+        "SET #title = :title, #body = :body, #facts = :facts, #url = :url, #grown_at = :now,"
         " #count = if_not_exists(#count, :one) + :one"
     )
+    change += ", #latest_broadcast = :broadcast" if draft.broadcast else " REMOVE #latest_broadcast"
+    change += " ADD #distinct :distinct" if event.distinct else ""
     return writes.update(
         key(id),
-        f"{change} ADD #distinct :distinct" if event.distinct else change,
+        change,
         "attribute_exists(#collecting) AND attribute_exists(#unread) AND attribute_exists(#job)"
         " AND (attribute_not_exists(#count) OR #count < :most)",
         **dict(text),
-        url=url,
+        url=draft.url,
+        broadcast=draft.broadcast,
+        now=clock.now(),
         one=1,
         distinct={event.distinct},
         most=MAX_BATCH_EVENTS,
@@ -81,12 +87,12 @@ def stop_collecting(lease: Lease) -> Notification:
 
 
 def get(id: NotificationId) -> Notification | None:
-    return _if_current(reads.get(key(id)))
+    return if_current(reads.get(key(id)))
 
 
 def get_many(ids: Sequence[NotificationId]) -> list[Notification]:
     found = reads.get_many([key(id) for id in ids])
-    return [each for id in ids if (each := _if_current(found.get(key(id))))]
+    return [each for id in ids if (each := if_current(found.get(key(id))))]
 
 
 def listed(ref: str, *, unread: bool, below: str, page_size: int) -> Iterator[NotificationId]:
@@ -103,7 +109,7 @@ def listed(ref: str, *, unread: bool, below: str, page_size: int) -> Iterator[No
 
 def latest(ref: str, limit: int) -> Iterator[Notification]:
     """Those that have fallen due, newest first, including the deleted."""
-    return filter(None, map(_if_current, _due_since(ref, clock.EPOCH, page_size=limit)))
+    return filter(None, map(if_current, _due_since(ref, clock.EPOCH, page_size=limit)))
 
 
 def with_collapse_key(ref: str, collapse_key: str, since: datetime) -> Iterator[Notification]:
@@ -125,7 +131,7 @@ def unfinished(ref: str, since: datetime) -> Iterator[Item]:
 
 def unread_since(ref: str, since: datetime) -> Iterator[Notification]:
     """Newest first. Unlike the index, the table has what arrived a moment ago."""
-    return filter(None, map(_if_current, _due_since(ref, since, keep="attribute_exists(#unread)")))
+    return filter(None, map(if_current, _due_since(ref, since, keep="attribute_exists(#unread)")))
 
 
 def mark_read(id: NotificationId) -> Notification | None:
@@ -149,7 +155,7 @@ def mark_digested(id: NotificationId, mail: Delivery, count: int) -> None:
 
 
 def retract(id: NotificationId) -> Notification | None:
-    """Erases all that the sender wrote. A worker loses its lease, and so writes none of it back."""
+    """Erases its text and link. A worker loses its lease, and so writes neither back."""
     removed = ("inbox", "unread", "wording", "facts", "distinct", "collapse_key", *due.DONE)
     change = (
         f"REMOVE {', '.join(f'#{name}' for name in removed)}"
@@ -159,7 +165,7 @@ def retract(id: NotificationId) -> Notification | None:
     values = {"blank": "", "root": "/", "cancelled": "cancelled", "now": clock.now()}
     write = writes.update(key(id), change, writes.PRESENT, **values)
     try:
-        return _if_current(writes.apply_and_read(write))
+        return if_current(writes.apply_and_read(write))
     except writes.Unmet:
         return None
 
@@ -173,9 +179,9 @@ def log_if_retracted(notification: Notification) -> None:
 def cancel(id: NotificationId) -> Notification | None:
     """Only while nothing has been tried and no worker has taken it: a dead one may have sent."""
     removed = ", ".join(f"#{name}" for name in ("inbox", "unread", "wording", *due.DONE))
-    traces = ("deliveries", "first_round", "digest", "lease")
-    untried = " AND ".join(f"attribute_not_exists(#{name})" for name in traces)
-    return _update(id, f"SET #status = :cancelled REMOVE {removed}", untried)
+    untried = "(attribute_not_exists(#deliveries) OR attribute_exists(#untried))"
+    no_trace = (f"attribute_not_exists(#{name})" for name in ("first_round", "digest", "lease"))
+    return _update(id, f"SET #status = :cancelled REMOVE {removed}", untried, *no_trace)
 
 
 def discard(notification: Notification) -> None:
@@ -190,6 +196,8 @@ def progress(notification: Notification) -> Item:
         "status": notification.status,
         "deliveries": notification.deliveries or None,
         "first_round": notification.first_round or None,
+        # For `cancel`: the log can say that one channel is off while the other still waits.
+        "untried": True if notification.deliveries and notification.is_waiting_untried else None,
     }
     if notification.wording and notification.deliveries:
         attributes |= {"title": notification.title, "body": notification.body, "wording": None}
@@ -232,10 +240,10 @@ def _update(id: NotificationId, change: str, *when: str, **values: str) -> Notif
     try:
         return from_item(writes.apply_and_read(write))
     except writes.Unmet as unmet:
-        return _if_current(unmet.item)
+        return if_current(unmet.item)
 
 
-def _if_current(item: Item | None) -> Notification | None:
+def if_current(item: Item | None) -> Notification | None:
     return from_item(item) if item and is_current(item, clock.now()) else None
 
 

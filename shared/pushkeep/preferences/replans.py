@@ -1,4 +1,4 @@
-"""Asking delivery to look again at what waits, when quiet hours end sooner or a digest moves."""
+"""Asking delivery to look again at what waits, when quiet hours end sooner or a digest may move."""
 
 from datetime import datetime, timedelta
 
@@ -24,8 +24,7 @@ def job(ref: str) -> Job:
 def request(ref: str, old: Preferences | None, new: Preferences) -> list[writes.Write]:
     """The write to make together with the new preferences, if one is needed."""
     now = clock.now()
-    old = old or Preferences()
-    if not (ends_sooner(old, new, now) or _moves_the_digest(old, new)):
+    if not (new.wants_digest or (old and ends_sooner(old, new, now))):
         return []
     work = due.at_once(job(ref), head_start=timedelta())
     return [writes.put(key(ref), {"at": now, "ttl": ttl(now + _LIFETIME), **work})]
@@ -33,8 +32,3 @@ def request(ref: str, old: Preferences | None, new: Preferences) -> list[writes.
 
 def changed_at(item: Item) -> datetime:
     return clock.from_millis(item["at"])
-
-
-def _moves_the_digest(old: Preferences, new: Preferences) -> bool:
-    fields = {"channel_email", "email_digest", "digest_at", "timezone"}
-    return new.wants_digest and old.model_dump(include=fields) != new.model_dump(include=fields)

@@ -133,7 +133,7 @@ def get(id: str) -> Notification:
 
 def withdraw(id: str) -> None:
     notification = _found(store.cancel(_parsed(id)))
-    if notification.status != "cancelled" or notification.log:
+    if notification.status != "cancelled" or any(entry.attempts for entry in notification.log):
         raise Refusal(Code.ALREADY_SENT)
 
 

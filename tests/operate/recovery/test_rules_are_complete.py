@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from tests.account.traces import (
     ADDRESS,
+    COMMENT,
     bounce,
     broadcast,
     get_a_batch_and_a_digest,
@@ -26,7 +27,7 @@ ADVICE = "Give it a rule in operate/recovery and a row in docs/recovery.md. Then
 
 # Each place that builds a Key, with the kind of item that it stores.
 KEYS = {
-    "batches.py": [Kind.BATCH_WINDOW, Kind.BATCH_EVENT],
+    "batches.py": [Kind.BATCH_WINDOW, Kind.BATCH_EVENT, Kind.BATCH_RETRACTION],
     "broadcasts/store.py": [Kind.BROADCAST, Kind.BROADCAST_PAGE],
     "channels/email/schedule.py": [Kind.MAIL_SCHEDULE],
     "digests/store.py": [Kind.DIGEST],
@@ -75,6 +76,8 @@ def test_every_task_and_participant_field_was_considered():
 @pytest.mark.slow
 def test_an_item_of_every_kind_meets_its_rule(stack, backups, pushkeep, ada, sender):
     get_a_batch_and_a_digest(stack, sender)
+    mistake = broadcast(sender, user_ids=["cy"], title=None, body=None, **COMMENT)
+    sender.post(f"/admin/broadcasts/{mistake['id']}/retract")
     stack.skip(minutes=1)
     live_a_full_life(stack, ada, sender)
     forged = signing.sign({"notification_id": sender.deliver(ada)["id"]}, b"a lost secret")
@@ -89,7 +92,7 @@ def test_an_item_of_every_kind_meets_its_rule(stack, backups, pushkeep, ada, sen
     bounce(stack, ADDRESS)
     ran = pushkeep("restore", backups.retained(), "--json")
     dropped = {"confirmation_mail", "quiet_hours_change", "mail_schedule", "click_alarm"}
-    dropped.add("batch_window")
+    dropped |= {"batch_window", "batch_retraction"}
     names = [kind.name.lower() for kind in Kind]
     assert {name: list(counts) for name, counts in ran.json["items"].items()} == {
         name: ["dropped" if name in dropped else "copied"] for name in names

@@ -26,6 +26,7 @@ class Kind(Enum):
     BROADCAST_PAGE = r"page#\S+ page"
     # rules.py
     IDEMPOTENCY_RECORD = r"idempotency#\w+ idempotency"
+    BATCH_RETRACTION = r"retraction#\w+ retraction"
     MAILBOX = r"mailbox#\w+ (block|asked#.+)"
     MAIL_SCHEDULE = r"schedule#email .+"
     CLICK_ALARM = r"alarm#clicks .+"

@@ -59,6 +59,8 @@ def _apply_rule(restore: Restore, items: list[Item]) -> Outcomes:
             return _restore_idempotency_record(restore, first)
         case Kind.MAILBOX:
             return restore.copy(items)
+        case Kind.BATCH_RETRACTION:
+            return {}  # No batch that comes back takes further events.
         case Kind.MAIL_SCHEDULE | Kind.CLICK_ALARM:
             return {}  # They count the stack's own traffic.
         case kind:
