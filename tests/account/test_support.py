@@ -222,6 +222,7 @@ def closed(stack, ada, admin):
     ok(ada.delete("/account"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("story", "causes", "saying"), STORIES)
 def test_the_diagnosis_names_the_cause(stack, ada, admin, story, causes, saying):
     story(stack, ada, admin)

@@ -23,6 +23,8 @@ from tests.support.harness import at_once
 
 from pushkeep.notifications import store
 
+pytestmark = pytest.mark.slow
+
 FIRST = "Bo commented on Plan"
 
 
@@ -126,7 +128,6 @@ def test_batches_are_apart_by_person_fact_and_community(stack, ada, sender):
     assert len({each["id"] for each in sent}) == len(sent)
 
 
-@pytest.mark.slow
 def test_fifty_concurrent_events_make_one_row_and_at_most_two_pushes(stack, ada, sender):
     stack.calls.fail(
         "TransactWriteItems",

@@ -10,6 +10,8 @@ from tests.support.callers import ok, refusal
 
 from pushkeep.broadcasts import models, retraction
 
+pytestmark = pytest.mark.slow
+
 SECRET = {"title": "Secret", "body": "Secret", "url": "/Secret", "collapse_key": "Secret"}
 
 

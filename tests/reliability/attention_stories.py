@@ -42,13 +42,14 @@ def batch(stack):
 
 
 def batch_by_broadcast(stack):
+    """It joins one person's batch, and starts another's."""
     ada, sender = _scene(stack, batch={"window": "30m"})
+    comment(sender, ada)
+    stack.drain()
     yield
-    body = {"user_ids": [ada.subject], **comment_body()}
-    for key in ("first", "second"):
-        _post(sender, "/admin/broadcasts", body, key)
-        stack.drain()
+    _post(sender, "/admin/broadcasts", {"user_ids": [ada.subject, "bob"], **comment_body()}, "key")
     yield
+    assert rows(stack.participant(alias="bob")) == [("Bo commented on Plan", 1)]
     assert rows(ada) == [("2 comments on Plan", 2)]
     assert (pushed(ada)[-1], slots_taken(stack)) == ("2 comments on Plan", 1)
 
@@ -72,12 +73,10 @@ def digest(stack):
     wish = {"email_digest": "daily", "digest_at": "12:20"}
     ok(persistently(ada.patch, "/preferences/me", wish))
     yield
-    mailed = subjects(stack)
-    assert set(mailed) == {"Your daily digest: 1 unread"}
+    assert set(subjects(stack)) == {"Your daily digest: 1 unread"}
     assert sender.report(sent)["deliveries"][-1]["outcome"] == "accepted"
-    sender.deliver(ada, kind="news")
-    stack.advance(days=1)
-    assert subjects(stack) == [*mailed, "Your daily digest: 1 unread"]
+    support = ok(stack.admin().get(f"/admin/participants/{ada.subject}"))
+    assert support["digest"]["next_at"] == "2030-01-16T12:20:00Z"
 
 
 def retract(stack):

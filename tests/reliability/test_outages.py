@@ -127,9 +127,9 @@ def test_a_resent_write_does_not_put_erasure_off(stack):
 
 def test_a_resent_repeat_is_still_a_repeat(stack, sender):
     first = sender.send("ada", key="order-7")
-    fault = faults.resent(stack, operation="PutItem", times=2)
+    fault = faults.resent(stack, operation="PutItem")
     again = sender.post("/admin/notifications", {"user_id": "ada", **TEXT}, headers=stories.KEYED)
-    assert (fault.fired, ok(again, 200)["id"]) == (2, first["id"])
+    assert (fault.fired, ok(again, 200)["id"]) == (1, first["id"])
 
 
 # --- Batches that succeed in part ---

@@ -33,6 +33,7 @@ _USER_ID_IN_QUERY = (
     "A subject or an alias, percent-encoded. Give it once, and only with `-` in the path. "
     "Without it, `-` is itself the user id."
 )
+_NO_ROUTE = "With only `message`: a `/` or `?` in a path parameter left no route to match."
 _CURSOR = {
     "description": "Pass it as `cursor` to get the next page. Absent on the last page.",
     "schema": {"type": "string"},
@@ -48,6 +49,12 @@ class Fault(BaseModel):
 class Error(BaseModel):
     detail: str | list[Fault] = Field(description="A list for 422; otherwise a sentence.")
     code: str = Field(description="A stable name for the error.")
+
+
+class NoRoute(BaseModel):
+    """API Gateway's own answer."""
+
+    message: str
 
 
 class _PlainSchemas(GenerateJsonSchema):
@@ -133,6 +140,8 @@ def _operation(function: str, spec: Spec, schemas: _Schemas) -> Json:
             "content": {"application/json": content},
         }
     answers = _successes(spec, schemas) | _refusals(spec, schemas)
+    if spec.path:
+        answers[404] = _or_no_route(answers.get(404), schemas)
     return operation | {"responses": {str(status): answers[status] for status in sorted(answers)}}
 
 
@@ -202,6 +211,14 @@ def _refusals(spec: Spec, schemas: _Schemas) -> dict[int, Json]:
             "content": {"application/json": {"schema": schemas.of(Error, "serialization")}},
         }
         for status, codes in by_status.items()
+    }
+
+
+def _or_no_route(ours: Json | None, schemas: _Schemas) -> Json:
+    schema = schemas.of(Error | NoRoute if ours else NoRoute, "serialization")
+    return {
+        "description": f"{ours['description']}\n\n{_NO_ROUTE}" if ours else _NO_ROUTE,
+        "content": {"application/json": {"schema": schema}},
     }
 
 
