@@ -54,7 +54,6 @@ class Receipt(Model):
 
 
 class Added(NamedTuple):
-    notification: Notification
     receipt: Receipt
     is_repeat: bool
 
@@ -62,17 +61,19 @@ class Added(NamedTuple):
     def opened_the_batch(self) -> bool:
         return self.receipt.event == self.receipt.batch
 
+    def read_batch(self) -> Notification:
+        notification = notifications.get(self.receipt.batch)
+        if notification is None:  # erased in between
+            raise Refusal(Code.ACCOUNT_CLOSED)
+        return notification
+
 
 def add(draft: Notification, event: BatchEvent, language: str, work: Item) -> Added:
     """Folds the draft into the open batch, or stores it with `work` as the start of a new one.
 
     Raises Refusal if the account is closed, or the draft's broadcast has been retracted.
     """
-    receipt, is_repeat = writes.optimistically(lambda: _add(draft, event, language, work))
-    notification = notifications.get(receipt.batch)
-    if notification is None:  # erased in between
-        raise Refusal(Code.ACCOUNT_CLOSED)
-    return Added(notification, receipt, is_repeat)
+    return writes.optimistically(lambda: _add(draft, event, language, work))
 
 
 def notification_for(id: NotificationId) -> Notification | None:
@@ -90,9 +91,9 @@ def note_retraction(event: BatchEvent, broadcast_id: str) -> writes.Write:
     return writes.put(_retraction_key(event), attributes)
 
 
-def receipts_for(events: list[NotificationId]) -> dict[NotificationId, Receipt]:
-    items = reads.get_many(list(map(receipt_key, events))).values()
-    return {each.event: each for each in map(receipt_from, items)}
+def containing(events: list[NotificationId]) -> list[NotificationId]:
+    """The batches that these events started or joined."""
+    return list(map(_batch_of, reads.get_many(list(map(receipt_key, events))).values()))
 
 
 def receipt_key(event: NotificationId) -> Key:
@@ -108,7 +109,7 @@ def pointer_from(item: Item) -> Pointer:
     return Pointer.model_validate({**item, "batch": _batch_of(item)})
 
 
-def _add(draft: Notification, event: BatchEvent, language: str, work: Item) -> tuple[Receipt, bool]:
+def _add(draft: Notification, event: BatchEvent, language: str, work: Item) -> Added:
     id = draft.id
     pointer_key = Key(partition(id.ref), POINTER_PREFIX + event.key)
     found = reads.get_many(
@@ -118,7 +119,7 @@ def _add(draft: Notification, event: BatchEvent, language: str, work: Item) -> t
         idempotency.forget(draft.reservation)  # Erasure would find it only through its receipt.
         raise Refusal(Code.ACCOUNT_CLOSED)
     if earlier := found.get(receipt_key(id)):
-        return receipt_from(earlier), True
+        return Added(receipt_from(earlier), is_repeat=True)
     retraction = Retraction.model_validate(found.get(_retraction_key(event), {}))
     if draft.broadcast and draft.broadcast == retraction.broadcast:
         raise Refusal(Code.NOT_FOUND)  # Its page was under way.
@@ -132,7 +133,7 @@ def _add(draft: Notification, event: BatchEvent, language: str, work: Item) -> t
         receipt, guards = counted_in(latest.batch)
         text = batch_text(event, language, get_catalog())
         if writes.try_apply(notifications.fold(latest.batch, draft, text, event), *guards):
-            return receipt, False
+            return Added(receipt, is_repeat=False)
 
     now = clock.now()
     pointer = Pointer(batch=id, opened_at=now, window_end=now + timedelta(seconds=event.window))
@@ -142,7 +143,7 @@ def _add(draft: Notification, event: BatchEvent, language: str, work: Item) -> t
         _put_pointer(pointer_key, pointer, latest),
         *guards,
     )
-    return receipt, False
+    return Added(receipt, is_repeat=False)
 
 
 def _put_receipt(receipt: Receipt, draft: Notification) -> writes.Write:

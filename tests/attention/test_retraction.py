@@ -1,8 +1,7 @@
 """Taking a notification, or a whole broadcast, back."""
 
-from datetime import timedelta
-
 import pytest
+from tests.account.traces import in_days
 from tests.attention.collaboration import comment, comment_body, log, pushed, rows, use_catalog
 from tests.broadcasts.crowd import broadcast, cancel, crowd, progress, work_off
 from tests.support.aws_calls import ALWAYS
@@ -18,10 +17,6 @@ SECRET = {"title": "Secret", "body": "Secret", "url": "/Secret", "collapse_key":
 def retract(stack, sent):
     route = "broadcasts" if sent["id"].startswith("brd_") else "notifications"
     ok(stack.sender().post(f"/admin/{route}/{sent['id']}/retract"), 204)
-
-
-def tomorrow(stack):
-    return (stack.now + timedelta(days=1)).isoformat()
 
 
 def test_the_text_leaves_the_table_and_the_row_its_owner(stack, ada, sender):
@@ -46,7 +41,7 @@ def test_it_works_at_any_time_and_nothing_further_goes_out(stack, ada, sender):
     retrying = sender.deliver(ada, kind="mentions", **SECRET)
     deleted = sender.send(ada, kind="security", **SECRET)
     ok(ada.delete(f"/notifications/{deleted['id']}"), 204)
-    scheduled = sender.send(ada, send_at=tomorrow(stack), **SECRET)
+    scheduled = sender.send(ada, send_at=in_days(stack, 1), **SECRET)
     for sent in (retrying, deleted, scheduled):
         retract(stack, sent)
     stack.advance(days=2)
@@ -57,7 +52,7 @@ def test_it_works_at_any_time_and_nothing_further_goes_out(stack, ada, sender):
 
 
 def test_a_push_in_flight_is_logged_and_brings_no_text_back(stack, ada, sender):
-    sent = sender.send(ada, kind="mentions", send_at=tomorrow(stack), **SECRET)
+    sent = sender.send(ada, kind="mentions", send_at=in_days(stack, 1), **SECRET)
     ada.phone.while_in_flight(lambda: retract(stack, sent))
     stack.advance(days=2)
     assert "Secret" not in stack.dump()
@@ -138,7 +133,7 @@ def test_a_cancelled_one_leaves_those_whom_a_dead_worker_had_reached(stack):
 
 def test_a_scheduled_one_never_goes(stack):
     people = crowd(stack, 2)
-    sent = broadcast(stack, people, send_at=tomorrow(stack), **SECRET)
+    sent = broadcast(stack, people, send_at=in_days(stack, 1), **SECRET)
     retract(stack, sent)
     assert people[0].subject not in str([e for e in stack.items() if e["sk"] != "state"])
     stack.advance(days=1)

@@ -4,9 +4,7 @@ from werkzeug.routing import Rule
 from werkzeug.utils import send_from_directory
 from werkzeug.wrappers import Request, Response
 
-from pushkeep.catalog import texts
 from pushkeep.catalog.loading import get_catalog
-from pushkeep.catalog.models import BATCH_FACTS
 from pushkeep_cli.local.gateway import json_response
 from pushkeep_cli.project import WEB
 
@@ -25,12 +23,9 @@ def _batch_rules(_request: Request) -> Response:
     found = []
     for name, rule in get_catalog().rules.items():
         if batch := rule.batch:
-            facts = texts.facts_in(rule.title, rule.body, rule.url) | set(batch.by)
-            facts |= texts.facts_in(batch.title or "", batch.body or "") - BATCH_FACTS
-            if batch.distinct:
-                facts.add(batch.distinct)
+            facts = sorted(rule.needed_facts)
             found.append(
-                {"id": name, "facts": sorted(facts), "by": batch.by, "window_seconds": batch.window}
+                {"id": name, "facts": facts, "by": batch.by, "window_seconds": batch.window}
             )
     return json_response(found)
 

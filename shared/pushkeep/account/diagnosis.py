@@ -1,6 +1,6 @@
 """Why pushes do or do not reach someone, and who can mend it. No I/O."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -110,13 +110,13 @@ class Facts:
     daily_limit: int
     is_quiet: bool
     email_obstacle: str | None
-    push_off: Sequence[str] = ()  # kinds
-    email_off: Sequence[str] = ()
-    digest: str | None = None
+    push_off: list[str]  # kinds
+    email_off: list[str]
+    digest: str | None
     # Among the latest notifications
-    delayed_mails: int = 0
-    open_batches: int = 0
-    retracted: int = 0
+    delayed_mails: int
+    open_batches: int
+    retracted: int
 
 
 def diagnose(facts: Facts) -> dict[Cause, str]:

@@ -37,5 +37,5 @@ def reopen_pages(id: str) -> None:
 def retract_page(broadcast: Broadcast, page: RecipientPage) -> None:
     ids = [broadcast.notification_id(ref) for ref in recipients.possible_inboxes(page)]
     if broadcast.was_batched:
-        ids = [receipt.batch for receipt in batches.receipts_for(ids).values()]
+        ids = batches.containing(ids)
     concurrently(notifications.retract, set(ids))

@@ -68,6 +68,14 @@ class Rule(_Entry):
     url: Link = "/"
     batch: Batch | None = None
 
+    @property
+    def needed_facts(self) -> set[str]:
+        needed = texts.facts_in(self.title, self.body, self.url)
+        if batch := self.batch:
+            needed |= texts.facts_in(batch.title or "", batch.body or "") - BATCH_FACTS
+            needed |= {*batch.by, *([batch.distinct] if batch.distinct else [])}
+        return needed
+
 
 class Purpose(_Entry):
     kinds: list[Name] = Field(min_length=1)

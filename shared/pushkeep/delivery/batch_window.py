@@ -27,7 +27,7 @@ def with_second_round(batch: Notification, now: datetime) -> Notification:
     """
     if batch.read_at or batch.deleted_at:
         return batch
-    behind = {e.channel for e in batch.deliveries if e.is_final and e.count != batch.count}
+    behind = {e.channel for e in batch.deliveries if e.is_final and batch.has_grown_since(e)}
     set_aside = [
         entry if entry.is_final else entry.settled(Outcome.SKIPPED, Reason.SUPERSEDED, now)
         for entry in batch.deliveries

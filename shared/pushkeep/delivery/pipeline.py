@@ -41,7 +41,7 @@ class Progress:
             self.addressed = None
 
 
-def deliver(id: str, is_cancelled: IsCancelled | None = None) -> None:
+def deliver(id: str, is_cancelled: IsCancelled) -> None:
     """For a stored notification: a send, or whatever of a send or a broadcast had to wait."""
     (progress,) = deliver_all([partial(reserve.stored, id)], is_cancelled)
     if progress.error:

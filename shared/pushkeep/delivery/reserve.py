@@ -44,13 +44,12 @@ def in_batch(draft: Notification, event: BatchEvent, language: str) -> Reserved 
     lease, work = leases.for_new_item(store.key(draft.id), job_for(draft))
     try:
         added = batches.add(draft, event, language, work)
+        if not added.opened_the_batch:
+            return Reserved(draft.model_copy(update={"page": added.receipt.page}), None)
+        batch = added.read_batch()
     except Refusal:
         return None
-    if not added.opened_the_batch:
-        return Reserved(draft.model_copy(update={"page": added.receipt.page}), None)
-    if added.is_repeat:
-        return Reserved(added.notification, None, is_repeat=True)
-    return Reserved(added.notification, lease)
+    return Reserved(batch, None, is_repeat=True) if added.is_repeat else Reserved(batch, lease)
 
 
 def job_for(notification: Notification, at: datetime | None = None) -> Job:

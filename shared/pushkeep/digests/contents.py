@@ -24,7 +24,7 @@ def belongs(
     if unread.is_held(now) or (unread.email_after and unread.was_clicked):
         return False
     # A batch that has grown since it was mailed has something new to say.
-    return not any(_rules_out(entry) for entry in unread.log if (entry.count or 1) == unread.count)
+    return not any(_rules_out(entry) for entry in unread.log if not unread.has_grown_since(entry))
 
 
 def _rules_out(entry: Delivery) -> bool:

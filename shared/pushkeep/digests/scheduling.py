@@ -22,7 +22,7 @@ def reschedule(person: Participant, changed_at: datetime) -> bool:
     item = reads.get(store.key(ref)) or {}
     if "lease" in item:
         return False
-    digest = store.of(person) or Digest()
+    digest = Digest.model_validate(item) if item else store.of(person) or Digest()
     if digest.unmarked or (digest.slot and digest.slot.at <= changed_at):
         # It is under way. Quiet hours may be holding it, and it takes its next slot itself.
         start = changed_at

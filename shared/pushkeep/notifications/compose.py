@@ -94,7 +94,7 @@ def _filled(content: Content, catalog: Catalog) -> Rule:
     if rule is None:
         raise invalid(["body", "rule_id"], "the catalogue has no such rule", "unknown_rule")
     facts = _facts(content)
-    if missing := sorted(_needed_facts(rule) - set(facts)):
+    if missing := sorted(rule.needed_facts - set(facts)):
         faults = [
             {"loc": ["body", "facts", name], "msg": "the rule needs this fact", "type": "missing"}
             for name in missing
@@ -108,14 +108,6 @@ def _facts(content: Content) -> dict[str, str]:
         name: value if isinstance(value, str) else json.dumps(value)
         for name, value in (content.facts or {}).items()
     }
-
-
-def _needed_facts(rule: Rule) -> set[str]:
-    needed = texts.facts_in(rule.title, rule.body, rule.url)
-    if batch := rule.batch:
-        needed |= texts.facts_in(batch.title or "", batch.body or "") - BATCH_FACTS
-        needed |= {*batch.by, *([batch.distinct] if batch.distinct else [])}
-    return needed
 
 
 def _batch_event(content: Content, rule: Rule | None) -> BatchEvent | None:

@@ -120,6 +120,9 @@ class Notification(Envelope):
     def is_waiting_untried(self) -> bool:
         return self.status == "pending" and all(e.is_final and not e.attempts for e in self.log)
 
+    def has_grown_since(self, entry: Delivery) -> bool:
+        return self.count > (entry.count or 1)
+
     def is_held(self, now: datetime) -> bool:
         return self.waits and self.window_end is not None and now < self.window_end
 

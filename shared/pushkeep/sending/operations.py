@@ -76,7 +76,7 @@ def _add_to_batch(
     added = batches.add(draft, event, language, due.at_once(_job(draft)))
     if added.opened_the_batch and not added.is_repeat:
         queue.enqueue_best_effort(_job(draft))
-    return added.notification, not added.is_repeat
+    return added.read_batch(), not added.is_repeat
 
 
 def _job(notification: Notification) -> Job:

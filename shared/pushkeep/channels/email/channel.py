@@ -22,16 +22,16 @@ class EmailChannel:
     def find_targets(self, notification: Notification, recipient: Recipient) -> Reach:
         catalog = get_catalog()
         preferences = recipient.preferences
+        if preferences.channel_email and not preferences.channels(notification.kind, catalog).email:
+            return Reach(suppressed_by=Reason.CHANNEL_DISABLED)
         reason = obstacle(preferences)
         if reason is Reason.EMAIL_OFF:
             return Reach(reason_if_lost=reason)
-        if not preferences.channels(notification.kind, catalog).email:
-            return Reach(suppressed_by=Reason.CHANNEL_DISABLED)
         if reason:
             return Reach(reason_if_empty=reason, reason_if_lost=reason)
         is_left_to_digest = preferences.wants_digest and not catalog.is_mandatory(notification.kind)
         digest = notification.digest
-        if is_left_to_digest or (digest and (digest.count or 1) == notification.count):
+        if is_left_to_digest or (digest and not notification.has_grown_since(digest)):
             return Reach(suppressed_by=Reason.DIGEST)
         return Reach([Target("email", preferences.email)])
 
