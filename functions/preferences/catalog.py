@@ -15,4 +15,4 @@ class CatalogQuery(Model):
 @endpoint(Access.PARTICIPANT, needs=[get_catalog])
 def handler(caller: Caller, query: CatalogQuery) -> list[KindView]:
     """List the kinds of notification, and which of them the caller receives."""
-    return show_kinds(identity_of(caller).preferences, query.lang)
+    return show_kinds(identity_of(caller).effective_preferences, query.lang)

@@ -8,4 +8,4 @@ from pushkeep.preferences.views import PreferencesView, show
 @endpoint(Access.PARTICIPANT, needs=[get_catalog])
 def handler(caller: Caller) -> PreferencesView:
     """Get the caller's preferences, or the defaults. Nothing is stored."""
-    return show(identity_of(caller).preferences)
+    return show(identity_of(caller).effective_preferences)

@@ -26,6 +26,7 @@ PAGE_SIZE = 100
 ItemType = Literal[
     "participant",
     "preferences",
+    "browser_hints",
     "email_block",
     "daily_limits",
     "record",
@@ -80,6 +81,8 @@ def _standing(identity: Identity, refs: list[str]) -> Iterator[ExportItem]:
             **({"last_closed_at": earlier.at} if earlier else {}),
         }
         yield ExportItem(type="participant", data=data)
+    if subject.hints:
+        yield _item("browser_hints", subject.hints)
     yield from _daily_limits(identity)
     # An operator's choices under an alias stay behind if the subject had their own.
     for holder in [subject, *participants.get_many(*(ref for ref in refs if ref != subject.ref))]:

@@ -22,7 +22,6 @@ from pushkeep.notifications.models import Notification
 from pushkeep.notifications.views import ShownStatus, show_with_deliveries
 from pushkeep.participants.lookup import addressee, inboxes_of
 from pushkeep.participants.models import Participant
-from pushkeep.participants.preferences import Preferences
 from pushkeep.preferences import views as preference_views
 from pushkeep.preferences.calendar import quiet_until
 from pushkeep.subscriptions import journal
@@ -64,7 +63,7 @@ def explain(user_id: str) -> SupportView:
     person = state.participant
     lifecycle = state.lifecycle
     now = clock.now()
-    chosen = person.preferences or Preferences()
+    chosen = person.effective_preferences
     records = show_records(lifecycle.browsers.values(), lifecycle.policy)
     entries = [] if person.closure else _journal(person)
     latest = [] if person.closure else _latest(person, lifecycle.browsers.values())

@@ -16,7 +16,6 @@ from pushkeep.jobs.leases import Lease
 from pushkeep.notifications import placeholders
 from pushkeep.notifications.compose import personalize
 from pushkeep.notifications.ids import NotificationId
-from pushkeep.participants.preferences import Preferences
 from pushkeep.table import writes
 from pushkeep.telemetry import log_failure, logger
 
@@ -74,7 +73,7 @@ def _deliver(broadcast: Broadcast, page: RecipientPage) -> Counts:
 def _reserve(broadcast: Broadcast, page: RecipientPage, listed: ListedPerson) -> Reserved | None:
     """None if another page lists the same person."""
     catalog = get_catalog()
-    language = (listed.person.preferences or Preferences()).language(catalog)
+    language = listed.person.effective_preferences.language(catalog)
     id = _id_for(broadcast, listed)
     notification = personalize(broadcast.message, id, listed.user_id, language, catalog)
     notification.broadcast = broadcast.id

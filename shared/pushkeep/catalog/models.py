@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 
 from pushkeep.catalog import texts
 from pushkeep.catalog.durations import duration
-from pushkeep.catalog.texts import FactName, Language, Text, one_or_by_language
+from pushkeep.catalog.languages import Language, best_match
+from pushkeep.catalog.texts import FactName, Text, Variant, one_or_by_language
 from pushkeep.errors import invalid
 from pushkeep.fields import MAX_BODY, MAX_TITLE, ClosedModel, Link, Name, Severity
 
@@ -92,12 +93,13 @@ class Catalog(_Entry):
 
     def language(self, tag: str | None) -> str | None:
         """The supported language that a tag means: `it-IT` and `IT` mean `it`."""
-        wanted = (tag or "").strip().lower().replace("_", "-")
-        known = {each.lower(): each for each in self.languages}
-        return known.get(wanted) or known.get(wanted.partition("-")[0])
+        return best_match(tag, self.languages) if tag else None
+
+    def variant_for(self, text: Text, lang: str) -> Variant:
+        return texts.variant_for(text, lang, self.default_language, *self.languages)
 
     def resolve(self, text: Text, lang: str) -> str:
-        return texts.resolve(text, lang, self.default_language, *self.languages)
+        return self.variant_for(text, lang).text
 
     @property
     def active_kinds(self) -> dict[str, Kind]:

@@ -2,24 +2,26 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 from urllib.parse import quote
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter
+
+from pushkeep.catalog.languages import Language, best_match
 
 Text = str | dict[str, str]
 
 MAX_LANGUAGES = 50
 
-_LANGUAGE = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 _PLACEHOLDER = re.compile(r"\{(\w[\w-]*)\}")
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f]*")
 
 
-def _check_language(tag: str) -> str:
-    if not _LANGUAGE.fullmatch(tag):
-        raise ValueError("must be a language tag that starts in lower case, such as en or pt-BR")
-    return tag
+class Variant(NamedTuple):
+    """A text in one language."""
+
+    text: str
+    language: str | None  # None: it is one string for everyone
 
 
 def _check_fact_name(name: str) -> str:
@@ -28,7 +30,6 @@ def _check_fact_name(name: str) -> str:
     return name
 
 
-Language = Annotated[str, AfterValidator(_check_language)]
 FactName = Annotated[str, AfterValidator(_check_fact_name)]
 
 
@@ -43,16 +44,12 @@ def one_or_by_language(variant: Any, language: Any = Language) -> BeforeValidato
     )
 
 
-def resolve(text: Text, lang: str, *fallbacks: str) -> str:
-    """A regional form stands in for its language, and the reverse, before any fallback does."""
+def variant_for(text: Text, lang: str, *fallbacks: str) -> Variant:
     if isinstance(text, str):
-        return text
-    for wanted in (lang, *fallbacks):
-        base = _base(wanted)
-        for tag in (wanted, base, *text):
-            if tag in text and _base(tag) == base:
-                return text[tag]
-    return next(iter(text.values()))
+        return Variant(text, None)
+    matches = (best_match(wanted, text) for wanted in (lang, *fallbacks))
+    tag = next(filter(None, matches), next(iter(text)))
+    return Variant(text[tag], tag)
 
 
 def variants(text: Text) -> list[str]:
@@ -78,10 +75,6 @@ def fill(text: Text, facts: Mapping[str, str]) -> Text:
 
 def fill_link(link: str, facts: Mapping[str, str]) -> str:
     return _fill(link, {name: quote(value, safe="") for name, value in facts.items()})
-
-
-def _base(tag: str) -> str:
-    return tag.partition("-")[0]
 
 
 def _fill(template: str, facts: Mapping[str, str]) -> str:

@@ -1,10 +1,12 @@
 """What may leave Pushkeep of a notification, on any channel."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from pushkeep.catalog.languages import Direction, direction
 from pushkeep.catalog.models import Catalog
-from pushkeep.notifications.models import Notification
+from pushkeep.notifications.models import Action, Notification
 from pushkeep.settings import settings
 
 
@@ -12,6 +14,15 @@ class Preview(NamedTuple):
     title: str
     body: str
     url: str
+    lang: str | None = None  # the title's; None if it was sent as one string for everyone
+    image: str | None = None
+    icon: str | None = None
+    actions: Sequence[Action] = ()
+    data: dict[str, Any] | None = None  # for the site's own code, and not to be shown
+
+    @property
+    def dir(self) -> Direction:
+        return direction(self.title, self.lang)
 
 
 def preview(notification: Notification, lang: str, catalog: Catalog) -> Preview:

@@ -13,7 +13,6 @@ from pushkeep.jobs.leases import Lease
 from pushkeep.notifications import store
 from pushkeep.notifications.ids import NotificationId
 from pushkeep.notifications.models import Notification
-from pushkeep.participants.preferences import Preferences
 from pushkeep.subscriptions import store as subscriptions
 from pushkeep.subscriptions.store import State
 
@@ -33,7 +32,7 @@ def address(notification: Notification, lease: Lease, *, is_cancelled: bool) -> 
         store.discard(notification)
         return None
     catalog = get_catalog()
-    preferences = owner.participant.preferences or Preferences()
+    preferences = owner.participant.effective_preferences
     recipient = Recipient(owner, preferences, preferences.language(catalog))
     if wording := notification.wording:
         notification.title = catalog.resolve(wording.title, recipient.language)

@@ -7,7 +7,6 @@ from pushkeep.errors import Unavailable
 from pushkeep.notifications.ids import NotificationId
 from pushkeep.participants import store
 from pushkeep.participants.models import DailyCap, Participant
-from pushkeep.participants.preferences import Preferences
 from pushkeep.preferences.calendar import end_of_day
 from pushkeep.table import writes
 
@@ -15,7 +14,7 @@ from pushkeep.table import writes
 def today(participant: Participant, now: datetime) -> DailyCap | None:
     """A change of time zone can lengthen the day that is being counted, but never cut it short."""
     cap = participant.cap
-    zone = (participant.preferences or Preferences()).zone
+    zone = participant.effective_preferences.zone
     return cap if cap and now < max(cap.until, end_of_day(cap.opened_at, zone)) else None
 
 
@@ -33,7 +32,7 @@ def take_slot(
     promised = [_slot_of(leave_one_for)] if leave_one_for else []
     for _ in writes.tries():
         now = clock.now()
-        preferences = participant.preferences or Preferences()
+        preferences = participant.effective_preferences
         used = used_today(participant, now)
         free = preferences.daily_limit - len({*used, *promised})
         if slot in used or free <= 0:

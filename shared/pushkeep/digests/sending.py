@@ -47,12 +47,12 @@ def send(ref: str, is_cancelled: IsCancelled) -> None:
         digest = Digest.model_validate(item)
         _mark_covered(digest)
         person = participants.get(ref)
-        preferences = person.preferences
+        preferences = person.effective_preferences
         if person.claimed_by:
             scheduling.hand_over(digest, lease, person.claimed_by, clock.now())
             queue.enqueue_best_effort(store.job(person.claimed_by))
             return
-        if preferences is None or not preferences.wants_digest:
+        if not preferences.wants_digest:
             writes.try_apply(lease.delete())
             return
     again_at = _serve_slot(digest, lease, person, preferences, is_cancelled)

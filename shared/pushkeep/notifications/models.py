@@ -15,6 +15,14 @@ from pushkeep.notifications.log import Delivery, Status
 MAX_BATCH_EVENTS = 1000
 
 
+class Action(Model):
+    """A button, with its label in the reader's language."""
+
+    id: str
+    label: str
+    url: str
+
+
 class Wording(Model):
     title: Text
     body: Text

@@ -32,6 +32,10 @@ class Identity:
         return self.subject.preferences
 
     @property
+    def effective_preferences(self) -> Preferences:
+        return (self.preferences or Preferences()).with_hints(self.subject.hints)
+
+    @property
     def other_alias_refs(self) -> list[str]:
         """The aliases that the subject has linked, except the one in this token."""
         return [ref for ref in self.subject.aliases if not self.alias or ref != self.alias.ref]

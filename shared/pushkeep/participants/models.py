@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from pydantic import Field
 
 from pushkeep.fields import Model
+from pushkeep.participants.hints import Hints
 from pushkeep.participants.preferences import Preferences
 
 CONFIRMATION_WINDOW = timedelta(days=1)
@@ -52,6 +53,7 @@ class Participant(Model):
     claimed_by: str | None = None
 
     preferences: Preferences | None = None
+    hints: Hints | None = None
     # Hashes of the communities with a live record; None if there is no live record at all.
     communities: list[str] | None = None
     cap: DailyCap | None = None
@@ -66,12 +68,19 @@ class Participant(Model):
     earlier_confirmations: list[datetime] | None = None
     daily_writes: DailyWrites | None = None
 
+    @property
+    def effective_preferences(self) -> Preferences:
+        """What they chose, else what their browser suggests, else the defaults."""
+        return (self.preferences or Preferences()).with_hints(self.hints)
+
     def confirmations(self, now: datetime) -> list[datetime]:
         """When each confirmation mail that still counts towards the limit was asked for."""
         own = self.preferences.recent_confirmations if self.preferences else []
         return _in_window([*(self.earlier_confirmations or []), *own], now)
 
-    def drop_lapsed_counts(self, now: datetime) -> None:
+    def drop_lapsed(self, now: datetime) -> None:
+        if self.hints and self.hints.until <= now:
+            self.hints = None
         if self.earlier_confirmations:
             self.earlier_confirmations = _in_window(self.earlier_confirmations, now) or None
         if self.daily_writes and self.daily_writes.until <= now:

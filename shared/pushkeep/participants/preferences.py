@@ -7,8 +7,10 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, model_validator
 
+from pushkeep.catalog.languages import Reader
 from pushkeep.catalog.models import Catalog, ChannelName, Channels
 from pushkeep.fields import Model
+from pushkeep.participants.hints import Hints
 from pushkeep.settings import settings
 
 _WALL_TIME = re.compile(r"^([01][0-9]|2[0-3]):[0-5][0-9]$")
@@ -50,6 +52,7 @@ class Preferences(Model):
     refused_kinds: list[str] = Field(default_factory=list)
     kinds: dict[str, Switches] | None = None  # only the switches that were set
     timezone: str = "UTC"
+    chose_utc: bool | None = None  # UTC is also what is stored for those who chose no zone
     quiet_hours: QuietHours | None = None
     channel_email: bool = False
     email: str | None = None
@@ -60,7 +63,24 @@ class Preferences(Model):
     recent_confirmations: list[datetime] = Field(default_factory=list)  # for any address
 
     def language(self, catalog: Catalog) -> str:
-        return self.lang if self.lang in catalog.languages else catalog.default_language
+        return catalog.language(self.lang) or catalog.default_language
+
+    def reader(self, catalog: Catalog) -> Reader:
+        is_supported = self.lang and catalog.language(self.lang)
+        return Reader(str(self.lang) if is_supported else catalog.default_language, self.timezone)
+
+    def with_hints(self, hints: Hints | None) -> Self:
+        """As they apply. The result is not to be stored: it would make choices of the hints."""
+        if hints is None:
+            return self
+        has_own_zone = self.timezone != "UTC" or self.chose_utc or self.has_times_of_day
+        timezone = self.timezone if has_own_zone else hints.timezone or self.timezone
+        return self.model_copy(update={"lang": self.lang or hints.lang, "timezone": timezone})
+
+    @property
+    def has_times_of_day(self) -> bool:
+        """Such times stay in the zone in which they were set."""
+        return bool(self.quiet_hours or self.email_digest)
 
     def refuses(self, kind: str | None, catalog: Catalog) -> bool:
         name = catalog.kind_named(kind)

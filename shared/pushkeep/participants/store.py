@@ -39,7 +39,7 @@ def key(ref: str) -> Key:
 def from_item(ref: str, item: Item | None) -> Participant:
     participant = Participant.model_validate({**(item or {}), "ref": ref})
     now = clock.now()
-    participant.drop_lapsed_counts(now)
+    participant.drop_lapsed(now)
     closure = participant.closure
     if closure and closure.erased and closure.until <= now:
         return Participant(

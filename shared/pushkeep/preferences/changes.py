@@ -8,6 +8,7 @@ from pydantic import Field
 from pushkeep.catalog.models import Catalog
 from pushkeep.errors import invalid
 from pushkeep.fields import Model
+from pushkeep.participants.models import Participant
 from pushkeep.participants.preferences import (
     DEFAULT_DIGEST_AT,
     DigestPeriod,
@@ -31,12 +32,10 @@ class Change(Model):
     digest_at: WallTime | None = None
     timezone: Zone | None = None
 
-    def applied_to(self, stored: Preferences | None, catalog: Catalog) -> Preferences:
-        new = stored.model_copy() if stored else Preferences()
+    def applied_to(self, person: Participant, catalog: Catalog) -> Preferences:
+        new = person.preferences.model_copy() if person.preferences else Preferences()
         given = self.model_fields_set
         new.lang = catalog.language(self.lang) or new.lang
-        if "timezone" in given:
-            new.timezone = self.timezone or "UTC"
         if self.channel_email is not None:
             new.channel_email = self.channel_email
         if "email" in given:
@@ -47,10 +46,21 @@ class Change(Model):
         if "digest_at" in given:
             new.digest_at = None if self.digest_at == DEFAULT_DIGEST_AT else self.digest_at
         self._apply_the_rest(new, catalog)
+        self._set_zone(new, person)
         if new.channel_email and not new.email:
             message = "the email channel needs an address; give one, or set channel_email to false"
             raise invalid(["body", "email"], message, "missing")
         return new
+
+    def _set_zone(self, new: Preferences, person: Participant) -> None:
+        """A time of day keeps the zone that is in force now, wherever the browser goes later."""
+        if "timezone" in self.model_fields_set:
+            new.timezone = self.timezone or "UTC"
+            new.chose_utc = self.timezone == "UTC" or None
+            if new.has_times_of_day and not self.timezone:
+                new.timezone = Preferences().with_hints(person.hints).timezone
+        elif new.has_times_of_day:
+            new.timezone = person.effective_preferences.timezone
 
     @abstractmethod
     def _apply_the_rest(self, new: Preferences, catalog: Catalog) -> None:

@@ -19,7 +19,7 @@ def change_own(caller: Caller, change: Change) -> Preferences:
     def read_and_write() -> Preferences:
         identity = identity_of(caller)
         links = [store.save(alias) for alias in identity.register()]
-        new = change.applied_to(identity.subject.preferences, get_catalog())
+        new = change.applied_to(identity.subject, get_catalog())
         if new.email and new.email.lower() == (caller.verified_email or "").lower():
             new.email_proven = True
         return _write(identity.subject, change, new, links)
@@ -35,7 +35,7 @@ def change_for(user_id: str, change: OperatorChange) -> Preferences:
         if participant.closure:
             raise Refusal(Code.ACCOUNT_CLOSED)
         participant.user_id = participant.user_id or user_id
-        new = change.applied_to(participant.preferences, get_catalog())
+        new = change.applied_to(participant, get_catalog())
         unblock = _vouch_for_address(new) if change.email_verified else []
         return _write(participant, change, new, unblock)
 
@@ -64,4 +64,4 @@ def _write(
         queue.enqueue_best_effort(confirmations.job(participant.ref))
     if replan:
         queue.enqueue_best_effort(replans.job(participant.ref))
-    return new
+    return participant.effective_preferences

@@ -18,7 +18,7 @@ from pushkeep.settings import settings
 
 
 class PreferencesView(Model):
-    lang: str
+    lang: str = Field(description="The choice, else the browser's hint, else the default.")
     max_per_day: int
     channel_email: bool
     email: str | None
@@ -31,7 +31,7 @@ class PreferencesView(Model):
     digest_at: str = Field(description="HH:MM in timezone. A weekly digest goes on Mondays.")
     enabled_notification_kinds: list[str]
     kinds: dict[str, Switches] = Field(description="Only the channel switches that were set.")
-    timezone: str
+    timezone: str = Field(description="The choice, else the browser's hint, else UTC.")
     quiet_hours: QuietHours | None
     max_per_day_limit: int = Field(description="The highest max_per_day that is accepted.")
     languages: list[str] = Field(description="The values that lang can take.")
@@ -50,8 +50,7 @@ class KindView(Model):
     )
 
 
-def show(stored: Preferences | None) -> PreferencesView:
-    chosen = stored or Preferences()
+def show(chosen: Preferences) -> PreferencesView:
     catalog = get_catalog()
     switches = chosen.switches(catalog)
     return PreferencesView(
@@ -74,8 +73,7 @@ def show(stored: Preferences | None) -> PreferencesView:
     )
 
 
-def show_kinds(stored: Preferences | None, lang: str | None) -> list[KindView]:
-    chosen = stored or Preferences()
+def show_kinds(chosen: Preferences, lang: str | None) -> list[KindView]:
     catalog = get_catalog()
     language = catalog.language(lang) or chosen.language(catalog)
     return [

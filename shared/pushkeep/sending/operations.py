@@ -14,7 +14,6 @@ from pushkeep.notifications.ids import NotificationId
 from pushkeep.notifications.models import BatchEvent, Notification
 from pushkeep.participants import store as participants
 from pushkeep.participants.lookup import addressee
-from pushkeep.participants.preferences import Preferences
 from pushkeep.sending.limits import check_fits_one_item
 from pushkeep.sending.requests import Send
 from pushkeep.telemetry import count, logger
@@ -92,7 +91,7 @@ def _draft(send: Send) -> _Draft:
     if participant.closure:
         raise Refusal(Code.ACCOUNT_CLOSED)
     id = NotificationId(position, participant.ref)
-    language = (participant.preferences or Preferences()).language(catalog)
+    language = participant.effective_preferences.language(catalog)
     notification = personalize(message, id, send.user_id, language, catalog)
     if notification.created_at <= clock.now():
         return _Draft(notification, message.batch, language)

@@ -6,6 +6,7 @@ from pydantic import Field, StringConstraints, model_validator
 
 from pushkeep.catalog.models import GENERAL
 from pushkeep.fields import Label, Model, Name, Ok
+from pushkeep.participants.hints import BrowserHints
 from pushkeep.subscriptions.models import NextAction, Permission
 from pushkeep.subscriptions.routes import Subscription
 from pushkeep.subscriptions.views import RecordView
@@ -22,6 +23,7 @@ class Subscribe(Model):
     scope: Scope | None = Field(default=None, description="The service worker's scope.")
     key_version: Name | None = None
     request_id: Label | None = Field(default=None, description="A replay changes nothing.")
+    hints: BrowserHints | None = None
 
 
 class Subscribed(Ok):
@@ -49,6 +51,7 @@ class Reconcile(Model):
     subscription: Subscription | None
     record_id: str | None = None
     key_version: Name | None = None
+    hints: BrowserHints | None = Field(default=None, description="Kept only if a record is live.")
 
 
 class Reconciled(Model):

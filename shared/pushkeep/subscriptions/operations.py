@@ -38,6 +38,7 @@ def subscribe(caller: Caller, request: messages.Subscribe) -> messages.Subscribe
             state.also += map(participants.save, linked)
             browser, record = lifecycle.subscribe(sealed, consent)
             lifecycle.settle()
+            state.take_hints(request.hints)
             if replay:
                 state.also.append(replays.remember(replay, record.id))
         return messages.Subscribed(
@@ -79,6 +80,8 @@ def reconcile(caller: Caller, request: messages.Reconcile) -> messages.Reconcile
             if sealed and browser.live and request.permission == "granted":
                 _check_key_version(sealed)
         browser, next_action = lifecycle.reconcile(browser, request.permission, sealed)
+        if browser and browser.live:
+            state.take_hints(request.hints)
         return messages.Reconciled(
             records=views.show_records([browser] if browser else [], lifecycle.policy),
             next_action=next_action,

@@ -12,7 +12,9 @@ from pushkeep.errors import Code, Refusal
 from pushkeep.jobs import due
 from pushkeep.jobs.models import Job, Task
 from pushkeep.keys.api import api_keys
+from pushkeep.participants import hints
 from pushkeep.participants import store as participants
+from pushkeep.participants.hints import BrowserHints
 from pushkeep.participants.models import Participant
 from pushkeep.settings import settings
 from pushkeep.subscriptions import journal, write_limit
@@ -35,6 +37,13 @@ class State:
     lifecycle: Lifecycle
     stored_browsers: dict[str, Item]
     also: list[writes.Write] = field(default_factory=list)  # joins the first transaction
+    has_new_hints: bool = False
+
+    def take_hints(self, given: BrowserHints | None) -> None:
+        """If they say what is known already, their date is saved only along with another change."""
+        stored = self.participant.hints
+        self.participant.hints = hints.updated(stored, given, self.lifecycle.now)
+        self.has_new_hints = hints.differ(stored, self.participant.hints)
 
 
 def load(ref: str, table: str | None = None) -> State:
@@ -160,7 +169,7 @@ def _changes(state: State) -> list[Change]:
 
 
 def _commit(state: State, changes: list[Change]) -> None:
-    if not changes and not state.also:
+    if not (changes or state.also or state.has_new_hints):
         return
     participant = state.participant
     lifecycle = state.lifecycle

@@ -36,7 +36,7 @@ def after_closures(
         left = markers.marker(old, _finished(of_holder, now))
     if old.claimed_by and of_claimant:
         left = markers.after_erasure(left, old.claimed_by, _finished(of_claimant, now))
-    left.drop_lapsed_counts(now)
+    left.drop_lapsed(now)
     if left.closure and left.closure.until <= now:
         return Participant(ref=old.ref, claimed_by=left.claimed_by)
     return left
@@ -63,6 +63,7 @@ def merged(old: Participant, current: Participant) -> Participant:
     if not new.claimed_by:
         new.user_id = current.user_id or old.user_id
         new.preferences = current.preferences or old.preferences
+        new.hints = current.hints or old.hints
     # A closure finds an alias's items only through this list.
     new.aliases = list(dict.fromkeys([*current.aliases, *old.aliases]))
     new.earlier_closure = current.earlier_closure or old.earlier_closure

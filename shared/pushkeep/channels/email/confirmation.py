@@ -19,7 +19,7 @@ def send(ref: str) -> None:
         return
     lease, work = claimed
     with lease.given_back_on_failure():
-        preferences = participants.get(ref).preferences or Preferences()
+        preferences = participants.get(ref).effective_preferences
         email = _if_still_wanted(ref, preferences, work["address"])
     now = clock.now()
     entry = Delivery(channel="email", outcome=Outcome.RETRYING, attempts=work["attempts"], at=now)

@@ -35,7 +35,7 @@ def digest_email(
         label = section.label or texts.other_kinds
         paragraphs.append(f"{label}\n{'-' * len(label)}")
         parts.append(markup.heading(label))
-        for title, body, url in section.entries:
+        for title, body, url, *_ in section.entries:
             lines = (one_line(title), _excerpt(body), absolute(url))
             paragraphs.append("\n".join(filter(None, lines)))
             parts.append(markup.entry(*lines))

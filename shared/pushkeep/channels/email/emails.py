@@ -24,7 +24,7 @@ class Email:
 
 
 def notification(ref: str, preferences: Preferences, shown: Preview, kind: str | None) -> Email:
-    title, body, url = shown
+    title, body, url, *_ = shown
     address = str(preferences.email)
     catalog = get_catalog()
     lang = preferences.language(catalog)

@@ -1,0 +1,92 @@
+"""Language tags: which of several suits a reader, and which way a text runs."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+
+from pydantic import AfterValidator
+
+if TYPE_CHECKING:
+    import langcodes
+
+Direction = Literal["ltr", "rtl"]
+
+MAX_TAG_LENGTH = 64
+# CLDR puts the forms of one language closer than this. Further off is a second language that
+# its speakers often know, such as Russian for Ukrainian: the default language serves those.
+_MAX_DISTANCE = 9
+_RIGHT_TO_LEFT_SCRIPTS = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Syrc", "Thaa"}
+_TAG = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*")
+
+
+class Reader(NamedTuple):
+    """Whom a text is for."""
+
+    language: str  # may be more exact than the catalogue's tag, as en-GB is than en
+    timezone: str = "UTC"
+
+
+def is_tag(text: str) -> bool:
+    return bool(_TAG.fullmatch(text))
+
+
+def _check_tag(tag: str) -> str:
+    if not is_tag(tag):
+        raise ValueError("must be a language tag that starts in lower case, such as en or pt-BR")
+    return tag
+
+
+Language = Annotated[str, AfterValidator(_check_tag)]
+
+
+def base_of(tag: str) -> str:
+    return tag.partition("-")[0]
+
+
+def best_match(wanted: str, available: Iterable[str]) -> str | None:
+    """The available tag, as it is spelt there, that is the same language as the wanted one."""
+    wanted = wanted.strip().lower().replace("_", "-")
+    spellings = {tag.lower(): tag for tag in available}
+    if wanted in spellings:
+        return spellings[wanted]
+    closest = _closest(wanted, tuple(spellings)) if len(wanted) <= MAX_TAG_LENGTH else None
+    # A bare tag names no script, so it also serves a reader whom CLDR would not give it to.
+    return spellings.get(closest or base_of(wanted))
+
+
+def direction(text: str, language: str | None) -> Direction:
+    """Its language's, even if it starts with a foreign name. Without one, most letters decide."""
+    classes = [unicodedata.bidirectional(character) for character in text]
+    right_to_left = classes.count("R") + classes.count("AL")
+    if not right_to_left:
+        return "ltr"
+    if language:
+        return "rtl" if _script(language) in _RIGHT_TO_LEFT_SCRIPTS else "ltr"
+    return "rtl" if right_to_left >= classes.count("L") else "ltr"
+
+
+@lru_cache(maxsize=1024)
+def _closest(wanted: str, available: tuple[str, ...]) -> str | None:
+    reader = _parse(wanted)
+    distances = {
+        tag: reader.distance(language) for tag in available if reader and (language := _parse(tag))
+    }
+    closest = min(distances, key=distances.__getitem__, default=None)
+    return closest if closest and distances[closest] <= _MAX_DISTANCE else None
+
+
+def _script(tag: str) -> str | None:
+    language = _parse(tag)
+    return language.maximize().script if language else None
+
+
+def _parse(tag: str) -> "langcodes.Language | None":
+    # Imported here: it is slow to load, and a tag that is spelt as listed does not need it.
+    import langcodes
+
+    try:
+        return langcodes.Language.get(tag)
+    except ValueError:
+        return None
