@@ -509,6 +509,17 @@ Resources:
         - Statement:
             - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
 
+  ClickNotification:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: inbox.click.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/notifications/{id}/click"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+
   DeleteNotification:
     Type: AWS::Serverless::Function
     Properties:

@@ -1,5 +1,5 @@
 from pushkeep.auth.caller import Caller
-from pushkeep.catalog.loading import get_catalog
+from pushkeep.catalog.loading import check_messages, get_catalog
 from pushkeep.errors import Code
 from pushkeep.http.endpoint import Access, endpoint
 from pushkeep.http.responses import Reply
@@ -11,7 +11,7 @@ from pushkeep.sending.requests import Send
 
 @endpoint(
     Access.SENDER,
-    needs=[get_catalog],
+    needs=[get_catalog, check_messages],
     statuses=[202, 200],
     errors=[Code.IDEMPOTENCY_CONFLICT, Code.ACCOUNT_CLOSED],
 )

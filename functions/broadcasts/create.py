@@ -1,7 +1,7 @@
 from pushkeep.auth.caller import Caller
 from pushkeep.broadcasts import operations
 from pushkeep.broadcasts.messages import BroadcastRequest, BroadcastView, show
-from pushkeep.catalog.loading import get_catalog
+from pushkeep.catalog.loading import check_messages, get_catalog
 from pushkeep.errors import Code
 from pushkeep.http.endpoint import KILOBYTE, Access, endpoint
 from pushkeep.http.responses import Reply
@@ -10,7 +10,7 @@ from pushkeep.idempotency import IdempotencyHeader
 
 @endpoint(
     Access.SENDER,
-    needs=[get_catalog],
+    needs=[get_catalog, check_messages],
     statuses=[202, 200],
     errors=[Code.IDEMPOTENCY_CONFLICT],
     max_body_bytes=1024 * KILOBYTE,

@@ -9,14 +9,15 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from pushkeep import clock, idempotency
+from pushkeep.catalog.languages import Reader
 from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code, Refusal
 from pushkeep.fields import Model
 from pushkeep.idempotency import Reservation
 from pushkeep.notifications import store as notifications
-from pushkeep.notifications.compose import batch_text
 from pushkeep.notifications.ids import NotificationId
-from pushkeep.notifications.models import BatchEvent, Notification
+from pushkeep.notifications.models import Notification
+from pushkeep.notifications.wording import BatchEvent
 from pushkeep.participants import store as participants
 from pushkeep.table import reads, writes
 from pushkeep.table.items import Item, Key, partition, ref_of, ttl
@@ -68,12 +69,12 @@ class Added(NamedTuple):
         return notification
 
 
-def add(draft: Notification, event: BatchEvent, language: str, work: Item) -> Added:
+def add(draft: Notification, event: BatchEvent, reader: Reader, work: Item) -> Added:
     """Folds the draft into the open batch, or stores it with `work` as the start of a new one.
 
     Raises Refusal if the account is closed, or the draft's broadcast has been retracted.
     """
-    return writes.optimistically(lambda: _add(draft, event, language, work))
+    return writes.optimistically(lambda: _add(draft, event, reader, work))
 
 
 def notification_for(id: NotificationId) -> Notification | None:
@@ -109,7 +110,7 @@ def pointer_from(item: Item) -> Pointer:
     return Pointer.model_validate({**item, "batch": _batch_of(item)})
 
 
-def _add(draft: Notification, event: BatchEvent, language: str, work: Item) -> Added:
+def _add(draft: Notification, event: BatchEvent, reader: Reader, work: Item) -> Added:
     id = draft.id
     pointer_key = Key(partition(id.ref), POINTER_PREFIX + event.key)
     found = reads.get_many(
@@ -131,7 +132,7 @@ def _add(draft: Notification, event: BatchEvent, language: str, work: Item) -> A
     latest = pointer_from(found[pointer_key]) if pointer_key in found else None
     if latest and retraction.at < latest.opened_at and clock.now() < latest.window_end:
         receipt, guards = counted_in(latest.batch)
-        text = batch_text(event, language, get_catalog())
+        text = event.text_for(reader, get_catalog())
         if writes.try_apply(notifications.fold(latest.batch, draft, text, event), *guards):
             return Added(receipt, is_repeat=False)
 

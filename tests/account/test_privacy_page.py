@@ -63,7 +63,7 @@ MODELS = {
 PART_OF_THE_KEY = {"Participant": {"ref"}, "Notification": {"id"}, "Batch event": {"event"}}
 HOLDS_RECORDS = ("record", "records")
 # Maps whose keys are values, such as languages, and not field names.
-HOLDS_VALUES = ("title", "body", "facts", "kinds", "unmarked")
+HOLDS_VALUES = ("title", "body", "label", "facts", "kinds", "unmarked")
 
 
 def listed_fields():

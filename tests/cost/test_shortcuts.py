@@ -25,6 +25,8 @@ NEEDLESS = {
     "aws_lambda_powertools.utilities.parameters",
     "boto3",
     "email_validator",
+    "icu4py",
+    "langcodes",
     "pycurl",
     "pywebpush",
     "requests",

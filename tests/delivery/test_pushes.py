@@ -21,7 +21,8 @@ def test_a_push_carries_the_words_and_what_a_click_needs(ada, device, sender):
     (push,) = device.pushes
     data = {"url": "/menu", "notification_id": report["id"], "rule_id": "direct"}
     data["click_tracking_token"] = push.json["data"]["click_tracking_token"]
-    assert push.json == {"title": "Café", "body": "Ready", "tag": report["id"], "data": data}
+    words = {"title": "Café", "body": "Ready", "lang": "en", "dir": "ltr"}
+    assert push.json == words | {"tag": report["id"], "data": data}
     assert not {"topic", "urgency"} & set(push.headers)
 
 

@@ -87,6 +87,7 @@ def _inbox(stack, ada, admin, phone, to_her_alias):
     path = f"/notifications/{to_her_alias['id']}"
     ok(ada.get(path))
     ok(ada.put(path))
+    ok(ada.post(f"{path}/click", {"action": "track"}))
     ok(ada.delete(path), 204)
     ok(ada.post("/notifications/read-all"))
     assert ok(ada.get("/notifications/unread-count"))["count"] == 0

@@ -141,6 +141,10 @@ def valid_input(stack, ada, function):
         "type": "offer",
         "severity": "info",
         "url": "https://shop.example/a",
+        "image": "https://cdn.shop.example/a.png",
+        "icon": "https://cdn.shop.example/b.png",
+        "actions": [{"id": "track", "label": {"en": "Track"}, "url": "/track"}],
+        "data": {"order": {"lines": [7]}},
         "ttl": 60,
         "urgency": "low",
         "collapse_key": "offer",
@@ -163,6 +167,7 @@ def valid_input(stack, ada, function):
     record = {"record_id": phone.record["recordId"]}
     token = {"device_token": phone.device_token}
     site = {"origin": "https://shop.example", "scope": "/", "purpose": "general"}
+    hints = {"hints": {"lang": "it-CH", "timezone": "Europe/Zurich"}}
     bodies = {
         "Send": [
             direct | {"user_id": "ada"},
@@ -179,12 +184,13 @@ def valid_input(stack, ada, function):
         "PutParticipantPreferences": [by_operator],
         "PatchParticipantPreferences": [by_operator],
         "ReadAll": [{"before": earlier}],
+        "ClickNotification": [{"action": "track"}],
         "TrackClick": [
             {"token": phone.pushes[0].json["data"]["click_tracking_token"], "action": "open"}
         ],
-        "Subscribe": [seen | site, seen | {"community_id": "north", "request_id": "first"}],
+        "Subscribe": [seen | site | hints, seen | {"community_id": "north", "request_id": "first"}],
         "Unsubscribe": [{"endpoint": phone.endpoint, "community_id": "north"}, record],
-        "Reconcile": [{"permission": "granted"} | record | seen],
+        "Reconcile": [{"permission": "granted"} | record | seen | hints],
         "Rotate": [token | seen],
         "Logout": [token, {"endpoint": phone.endpoint}],
     }

@@ -60,7 +60,9 @@ def test_a_direct_send_is_answered_with_the_notification_and_its_defaults(ada, s
         "url": "/",
         "status": "pending",
         **dict.fromkeys(["community_id", "kind", "read_at", "clicked_at", "click_action"]),
-        "deleted_at": None,
+        **dict.fromkeys(["deleted_at", "lang", "image", "icon", "data"]),
+        "dir": "ltr",
+        "actions": [],
     }
 
 
@@ -163,8 +165,6 @@ def test_each_missing_fact_is_named_whichever_language_needs_it(send_rule):
         ({"title": "{a}"}, {"b": 1}, "body.facts.a"),
         ({"title": "{a}"}, "", "body.facts"),
         ({"title": "{a} {a}"}, "", "body.facts"),
-        ({"title": "x{a}"}, "y" * 200, "body.facts"),
-        ({"body": "x{a}"}, "y" * 4000, "body.facts"),
         ({"url": "/{a}/other.example"}, "", "body.facts"),
         ({"url": "/{a}"}, "é" * 200, "body.facts"),
     ],
@@ -173,8 +173,6 @@ def test_each_missing_fact_is_named_whichever_language_needs_it(send_rule):
         "object",
         "no title",
         "blank",
-        "long title",
-        "long body",
         "other host",
         "long link",
     ],

@@ -1,12 +1,14 @@
 """`pushkeep build`: checks the folder, then writes what `sam deploy` takes."""
 
 import json
+import sys
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from pushkeep.catalog import message_checks
 from pushkeep.catalog.loading import load
 from pushkeep_cli import __version__, project
 from pushkeep_cli.deployment import (
@@ -49,6 +51,8 @@ def run(architecture: str, *, check_only: bool) -> None:
 
 def _check(chosen: Mapping[str, str], deployments: Mapping[str, samconfig.Deployment]) -> None:
     catalog = load(folder.CATALOG)
+    for warning in message_checks.warnings(catalog):
+        print(f"Warning: {folder.CATALOG}: {warning}", file=sys.stderr)
     faults = [
         fault for each in deployments.values() for fault in checks.faults(chosen, each, catalog)
     ]

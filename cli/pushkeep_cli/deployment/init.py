@@ -7,7 +7,12 @@ from pushkeep_cli.deployment import folder, pin
 from pushkeep_cli.errors import CommandError
 
 _STARTER = Path(__file__).with_name("starter")
-_STRICT_KINDS = """
+# Only here: in a catalogue that exists, either would change what its sends do.
+_FOR_A_NEW_CATALOG = """
+# Rules can have plurals, amounts and dates, in each reader's language and zone:
+#   "{n, plural, one {# item} other {# items}}: {sum, number, ::currency/EUR}, {due, date, long}"
+message_format: icu
+
 # A send that names a kind which is not below is refused, so that a typo cannot pass an opt-out.
 strict_kinds: true
 
@@ -40,7 +45,7 @@ def run(directory: Path) -> None:
 def _files() -> dict[Path, str]:
     catalog = project.CATALOG.read_text(encoding="utf-8")
     return {
-        folder.CATALOG: catalog.replace("\nkinds:\n", _STRICT_KINDS, 1),
+        folder.CATALOG: catalog.replace("\nkinds:\n", _FOR_A_NEW_CATALOG, 1),
         folder.SETTINGS: (_STARTER / folder.SETTINGS).read_text(encoding="utf-8"),
         folder.SAMCONFIG: (_STARTER / folder.SAMCONFIG).read_text(encoding="utf-8"),
         folder.REQUIREMENTS: pin.current(),

@@ -23,7 +23,7 @@ def _batch_rules(_request: Request) -> Response:
     found = []
     for name, rule in get_catalog().rules.items():
         if batch := rule.batch:
-            facts = sorted(rule.needed_facts)
+            facts = sorted(get_catalog().needed_facts(rule))
             found.append(
                 {"id": name, "facts": facts, "by": batch.by, "window_seconds": batch.window}
             )

@@ -5,9 +5,10 @@ from datetime import datetime
 from time import monotonic, sleep
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from pushkeep.account import support
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.fields import UserId
 from pushkeep.notifications.log import Delivery
 from pushkeep.notifications.views import SendView, show_with_deliveries
@@ -74,7 +75,7 @@ class Explained(support.SupportView, Report):
 def send(fields: dict[str, Any], facts: list[str], key: str | None, wait: float) -> Sent:
     if not all("=" in fact for fact in facts):
         raise CommandError("Give each --fact as NAME=VALUE.")
-    named = dict(fact.split("=", 1) for fact in facts) or None
+    named = _with_numbers(dict(fact.split("=", 1) for fact in facts), fields.get("rule_id")) or None
     given = {name: value for name, value in fields.items() if value is not None}
     _check_utf8({**given, "fact": "".join(facts), "idempotency_key": key})
     notification, _ = operations.accept(Send.model_validate({**given, "facts": named}), CLIENT, key)
@@ -84,6 +85,20 @@ def send(fields: dict[str, Any], facts: list[str], key: str | None, wait: float)
         sleep(_POLL_SECONDS)
         view = show_with_deliveries(operations.get(view.id))
     return Sent(**dict(view))
+
+
+def _with_numbers(facts: dict[str, str], rule_id: str | None) -> dict[str, Any]:
+    """A command line has only text, so the rule says which facts are numbers."""
+    catalog = get_catalog()
+    rule = catalog.rules.get(rule_id or "")
+    typed: dict[str, Any] = dict(facts)
+    for name, uses in (catalog.needed_facts(rule) if rule else {}).items():
+        if "number" in uses and name in facts:
+            try:
+                typed[name] = TypeAdapter(int | float).validate_json(facts[name], strict=True)
+            except ValidationError:
+                raise CommandError(f"The fact {name} must be a number, such as 1234.5.") from None
+    return typed
 
 
 def explain(user_id: str) -> Explained:

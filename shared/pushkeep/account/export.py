@@ -13,6 +13,7 @@ from pushkeep.digests.views import show_digest
 from pushkeep.fields import Model
 from pushkeep.http.paging import Cursors
 from pushkeep.notifications import ids
+from pushkeep.notifications.models import Notification
 from pushkeep.notifications.views import show_with_deliveries
 from pushkeep.participants import store as participants
 from pushkeep.participants.identity import Identity
@@ -120,7 +121,7 @@ def _shown(held: store.Held) -> Iterator[ExportItem]:
     if not held.is_current:
         return
     if notification := held.notification:
-        yield _item("notification", show_with_deliveries(notification))
+        yield _notification(notification)
     if pointer := held.batch_pointer:
         data = {"notification_id": str(pointer.batch), "window_end": pointer.window_end}
         yield ExportItem(type="batch_window", data=data)
@@ -135,6 +136,13 @@ def _shown(held: store.Held) -> Iterator[ExportItem]:
         yield ExportItem(type="subscribe_request", data={"record_id": record_id})
     for entry in held.journal:
         yield _item("journal", records.show_entry(entry))
+
+
+def _notification(notification: Notification) -> ExportItem:
+    """With what is kept to write its text later. A fact that only picks a case shows in none."""
+    item = _item("notification", show_with_deliveries(notification))
+    item.data |= notification.model_dump(include={"wording", "facts", "locales"}, exclude_none=True)
+    return item
 
 
 def _item(type: ItemType, view: BaseModel) -> ExportItem:

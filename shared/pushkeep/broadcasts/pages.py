@@ -73,14 +73,14 @@ def _deliver(broadcast: Broadcast, page: RecipientPage) -> Counts:
 def _reserve(broadcast: Broadcast, page: RecipientPage, listed: ListedPerson) -> Reserved | None:
     """None if another page lists the same person."""
     catalog = get_catalog()
-    language = listed.person.effective_preferences.language(catalog)
+    reader = listed.person.effective_preferences.reader(catalog)
     id = _id_for(broadcast, listed)
-    notification = personalize(broadcast.message, id, listed.user_id, language, catalog)
+    notification = personalize(broadcast.message, id, listed.user_id, reader, catalog)
     notification.broadcast = broadcast.id
     notification.page = page.number
 
     if event := broadcast.message.batch:
-        reserved = reserve.in_batch(notification, event, language)
+        reserved = reserve.in_batch(notification, event, reader)
     else:
         reserved = reserve.new(notification)
     if reserved is None or reserved.notification.page != page.number:

@@ -8,7 +8,7 @@ from pushkeep.jobs import due
 from pushkeep.jobs.leases import Lease
 from pushkeep.jobs.models import Job, Task
 from pushkeep.notifications import placeholders
-from pushkeep.notifications.models import Wording
+from pushkeep.notifications.wording import Wording
 from pushkeep.settings import settings
 from pushkeep.table import reads, writes
 from pushkeep.table.items import FORMAT_VERSION, Item, Key, is_current, key_of, ttl
@@ -99,7 +99,8 @@ def retract(broadcast: Broadcast) -> None:
     """Halts it, erases its text and starts on its pages, all in one write."""
     id = broadcast.id
     event = broadcast.message.batch
-    blank = {"wording": Wording(title="", body=""), "url": "/", "batch": None, "collapse_key": None}
+    blank: Item = {"wording": Wording(title="", body=""), "url": "/"}
+    blank |= dict.fromkeys(("image", "icon", "data", "batch", "collapse_key"))
     flags = {
         "halted": True,
         "cancelled": True,

@@ -73,7 +73,8 @@ def _closest(wanted: str, available: tuple[str, ...]) -> str | None:
     distances = {
         tag: reader.distance(language) for tag in available if reader and (language := _parse(tag))
     }
-    closest = min(distances, key=distances.__getitem__, default=None)
+    # Of two that are equally close, the less particular: de, not de-AT, for de-CH.
+    closest = min(distances, key=lambda tag: (distances[tag], len(tag)), default=None)
     return closest if closest and distances[closest] <= _MAX_DISTANCE else None
 
 

@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 import yaml
 from pydantic import ValidationError
 
-from pushkeep.catalog.models import Catalog
+from pushkeep.catalog import message_checks
+from pushkeep.catalog.models import Catalog, Unquoted
 from pushkeep.errors import ConfigurationError
 from pushkeep.runtime import per_container
 from pushkeep.settings import describe, settings
@@ -28,6 +29,11 @@ _PLAIN_WORDS = {
 }
 
 
+def _construct_text(loader: yaml.CSafeLoader, node: yaml.ScalarNode) -> str:
+    text = loader.construct_scalar(node)
+    return text if node.style else Unquoted(text)
+
+
 class _Loader(yaml.CSafeLoader):
     """Scalars stay strings, so that Norwegian's `no` or a title of `404` is not changed."""
 
@@ -38,8 +44,8 @@ class _Loader(yaml.CSafeLoader):
     yaml_constructors: ClassVar[dict[Any, Any]] = {
         tag: build
         for tag, build in yaml.CSafeLoader.yaml_constructors.items()
-        if tag is None or tag.endswith((":null", ":str", ":seq", ":map"))
-    }
+        if tag is None or tag.endswith((":null", ":seq", ":map"))
+    } | {"tag:yaml.org,2002:str": _construct_text}
 
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
         """YAML lets the last of two equal keys win, which would drop a rule without a word."""
@@ -60,6 +66,17 @@ class _Loader(yaml.CSafeLoader):
 
 
 def load(path: str | Path) -> Catalog:
+    catalog = _read(path)
+    _check_messages(catalog, path)
+    return catalog
+
+
+def _check_messages(catalog: Catalog, path: str | Path) -> None:
+    for fault in message_checks.faults(catalog):
+        raise ConfigurationError(f"catalogue {path}: {fault}")
+
+
+def _read(path: str | Path) -> Catalog:
     try:
         source = Path(path).read_bytes()
         content = yaml.load(source, _Loader)
@@ -106,7 +123,13 @@ def _content_fault(error: ValidationError) -> str:
 @per_container
 def get_catalog() -> Catalog:
     config = settings()
-    return with_default_language(load(config.catalog_path), config.default_lang)
+    return with_default_language(_read(config.catalog_path), config.default_lang)
+
+
+@per_container
+def check_messages() -> None:
+    """For the functions that accept sends. The others are spared loading ICU."""
+    _check_messages(get_catalog(), settings().catalog_path)
 
 
 def with_default_language(loaded: Catalog, default_lang: str | None) -> Catalog:
@@ -114,6 +137,4 @@ def with_default_language(loaded: Catalog, default_lang: str | None) -> Catalog:
         return loaded
     if (language := loaded.language(default_lang)) is None:
         raise ConfigurationError(f"DEFAULT_LANG: must be one of {', '.join(loaded.languages)}")
-    # Every text has the file's own default, so that one stays first among the fallbacks.
-    languages = sorted(loaded.languages, key=lambda each: each != loaded.default_language)
-    return loaded.model_copy(update={"default_language": language, "languages": languages})
+    return loaded.with_default(language)

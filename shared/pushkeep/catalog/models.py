@@ -1,11 +1,13 @@
 """The catalogue's shape, and the questions that it answers."""
 
+import json
+import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from pushkeep.catalog import texts
+from pushkeep.catalog import icu, rich, texts
 from pushkeep.catalog.durations import duration
 from pushkeep.catalog.languages import Language, best_match
 from pushkeep.catalog.texts import FactName, Text, Variant, one_or_by_language
@@ -21,6 +23,21 @@ ChannelName = Literal["push", "email"]
 
 # Its languages and lengths are judged against the whole catalogue.
 Phrase = Annotated[Text, one_or_by_language(str, language=str)]
+
+_JSON_LITERAL = re.compile(r"true|false|-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
+
+
+class Unquoted(str):
+    """A value that had no quotes in the file. Only in `data` does that make a difference."""
+
+
+def _typed_data(data: rich.Data) -> rich.Data:
+    def typed(text: str) -> Any:
+        is_literal = isinstance(text, Unquoted) and _JSON_LITERAL.fullmatch(text)
+        return json.loads(text) if is_literal else str(text)
+
+    rich.check_depth(data)
+    return rich.check_data(rich.map_strings(typed, data))
 
 
 class _Entry(ClosedModel):
@@ -59,6 +76,10 @@ class Batch(_Entry):
     body: Phrase | None = None
 
 
+class RuleAction(rich.ActionSpec):
+    label: Phrase
+
+
 class Rule(_Entry):
     kind: Name | None = None
     family: Name = "general"
@@ -67,15 +88,34 @@ class Rule(_Entry):
     title: Phrase
     body: Phrase
     url: Link = "/"
+    image: rich.Picture | None = None
+    icon: rich.Picture | None = None
+    actions: Annotated[list[RuleAction], AfterValidator(rich.check_actions)] = Field(
+        default_factory=list
+    )
+    data: Annotated[rich.Data, AfterValidator(_typed_data)] | None = None
     batch: Batch | None = None
 
     @property
-    def needed_facts(self) -> set[str]:
-        needed = texts.facts_in(self.title, self.body, self.url)
-        if batch := self.batch:
-            needed |= texts.facts_in(batch.title or "", batch.body or "") - BATCH_FACTS
-            needed |= {*batch.by, *([batch.distinct] if batch.distinct else [])}
-        return needed
+    def phrases(self) -> dict[str, Text]:
+        """The texts that are in the catalogue's message format, by their place in the rule."""
+        phrases = {"title": self.title, "body": self.body}
+        phrases |= {f"actions.{n}.label": action.label for n, action in enumerate(self.actions)}
+        if self.batch:
+            grown = {"batch.title": self.batch.title, "batch.body": self.batch.body}
+            phrases |= {place: text for place, text in grown.items() if text is not None}
+        return phrases
+
+    @property
+    def plain_templates(self) -> dict[str, Text]:
+        """What takes a fact only as {name}, whatever the message format."""
+        return {
+            "url": self.url,
+            "image": self.image or "",
+            "icon": self.icon or "",
+            "data": "\n".join(rich.strings_in(self.data)),
+            **{f"actions.{n}.url": action.url for n, action in enumerate(self.actions)},
+        }
 
 
 class Purpose(_Entry):
@@ -86,10 +126,12 @@ class Purpose(_Entry):
 class Catalog(_Entry):
     default_language: Language = "en"
     languages: list[Language] = Field(default=["en", "it", "es", "ca"], min_length=1)
+    message_format: Literal["plain", "icu"] = "plain"
     strict_kinds: bool = False
     kinds: dict[Name, Kind] = Field(default_factory=dict)
     rules: dict[Name, Rule] = Field(default_factory=dict)
     purposes: dict[Name, Purpose] = Field(default_factory=dict)
+    _source_language: str | None = None
 
     def language(self, tag: str | None) -> str | None:
         """The supported language that a tag means: `it-IT` and `IT` mean `it`."""
@@ -100,6 +142,35 @@ class Catalog(_Entry):
 
     def resolve(self, text: Text, lang: str) -> str:
         return self.variant_for(text, lang).text
+
+    @property
+    def source_language(self) -> str:
+        """The file's own default. Every text has it, whatever DEFAULT_LANG says."""
+        return self._source_language or self.default_language
+
+    def with_default(self, language: str) -> Self:
+        copy = self.model_copy(update={"default_language": language})
+        # The source language stays first among the fallbacks.
+        copy.languages = sorted(self.languages, key=lambda each: each != self.source_language)
+        copy._source_language = self.source_language
+        return copy
+
+    @property
+    def is_icu(self) -> bool:
+        return self.message_format == "icu"
+
+    def facts_in(self, *phrases: Text) -> set[str]:
+        return icu.facts_in(*phrases) if self.is_icu else texts.facts_in(*phrases)
+
+    def needed_facts(self, rule: Rule) -> dict[str, set[icu.Use]]:
+        """What a send of this rule must give, and what ICU messages do with each."""
+        names = texts.facts_in(*rule.plain_templates.values())
+        for place, phrase in rule.phrases.items():
+            names |= self.facts_in(phrase) - (BATCH_FACTS if place.startswith("batch.") else set())
+        if batch := rule.batch:
+            names |= {*batch.by, *([batch.distinct] if batch.distinct else [])}
+        arguments = icu.arguments_in(*rule.phrases.values()) if self.is_icu else []
+        return {name: {each.use for each in arguments if each.name == name} for name in names}
 
     @property
     def active_kinds(self) -> dict[str, Kind]:
@@ -181,18 +252,25 @@ class Catalog(_Entry):
             yield from self._faults_of(f"kinds.{name}.description", kind.description, 0, MAX_BODY)
             yield from self._faults_of(f"kinds.{name}.cadence", kind.cadence, 0, MAX_TITLE)
         for name, rule in self.rules.items():
-            yield from self._faults_of(f"rules.{name}.title", rule.title, 1, MAX_TITLE)
+            yield from self._faults_of(f"rules.{name}.title", rule.title, 1, self._room(MAX_TITLE))
             yield from self._faults_of(f"rules.{name}.body", rule.body, 0, MAX_BODY)
+            for n, action in enumerate(rule.actions):
+                place = f"rules.{name}.actions.{n}.label"
+                yield from self._faults_of(place, action.label, 1, self._room(rich.MAX_LABEL))
             if rule.batch:
                 yield from self._batch_faults(f"rules.{name}.batch", rule.batch)
 
     def _batch_faults(self, place: str, batch: Batch) -> Iterator[str]:
         if batch.title is not None:
-            yield from self._faults_of(f"{place}.title", batch.title, 1, MAX_TITLE)
+            yield from self._faults_of(f"{place}.title", batch.title, 1, self._room(MAX_TITLE))
         if batch.body is not None:
             yield from self._faults_of(f"{place}.body", batch.body, 0, MAX_BODY)
-        if not batch.distinct and "others" in texts.facts_in(batch.title or "", batch.body or ""):
+        if not batch.distinct and "others" in self.facts_in(batch.title or "", batch.body or ""):
             yield f"{place}.distinct: is missing; it names the fact whose values {{others}} counts"
+
+    def _room(self, limit: int) -> int:
+        """An ICU message is longer than what it shows, by its other cases."""
+        return MAX_BODY if self.is_icu else limit
 
     def _faults_of(self, place: str, text: Text, shortest: int, longest: int) -> Iterator[str]:
         if isinstance(text, dict):

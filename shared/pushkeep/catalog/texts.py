@@ -66,16 +66,20 @@ def facts_in(*texts: Text) -> set[str]:
     return {name for template in templates for name in _PLACEHOLDER.findall(template)}
 
 
-def fill(text: Text, facts: Mapping[str, str]) -> Text:
+def fill_one(template: str, facts: Mapping[str, str]) -> str:
     """One pass of plain substitution: a fact that looks like a placeholder stays as it is."""
+    return _PLACEHOLDER.sub(lambda match: facts[match[1]], template)
+
+
+def fill(text: Text, facts: Mapping[str, str], limit: int) -> Text:
     if isinstance(text, str):
-        return _fill(text, facts)
-    return {lang: _fill(template, facts) for lang, template in text.items()}
+        return cut(fill_one(text, facts), limit)
+    return {lang: cut(fill_one(template, facts), limit) for lang, template in text.items()}
 
 
 def fill_link(link: str, facts: Mapping[str, str]) -> str:
-    return _fill(link, {name: quote(value, safe="") for name, value in facts.items()})
+    return fill_one(link, {name: quote(facts[name], safe="") for name in facts_in(link)})
 
 
-def _fill(template: str, facts: Mapping[str, str]) -> str:
-    return _PLACEHOLDER.sub(lambda match: facts[match[1]], template)
+def cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 
 from pushkeep.catalog.languages import Direction, direction
 from pushkeep.catalog.models import Catalog
-from pushkeep.notifications.models import Action, Notification
+from pushkeep.notifications.models import Notification
+from pushkeep.notifications.wording import Action
 from pushkeep.settings import settings
 
 
@@ -28,9 +29,10 @@ class Preview(NamedTuple):
 def preview(notification: Notification, lang: str, catalog: Catalog) -> Preview:
     """A kind is private if it was when accepted, or is now."""
     if not (notification.private or catalog.is_private(notification.kind)):
-        return Preview(notification.title, notification.body, notification.url)
+        shown = {name: getattr(notification, name) for name in Preview._fields}
+        return Preview(**shown)._replace(data=notification.parsed_data)
     kind = catalog.kind(notification.kind)
-    label = catalog.resolve(kind.label, lang) if kind else str(notification.kind)
+    label = catalog.variant_for(kind.label if kind else str(notification.kind), lang)
     inbox = urlsplit(settings().inbox_url)
     query = "&".join(filter(None, [inbox.query, f"notification={notification.id}"]))
-    return Preview(label, "", inbox._replace(query=query).geturl())
+    return Preview(label.text, "", inbox._replace(query=query).geturl(), label.language)

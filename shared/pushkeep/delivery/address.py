@@ -35,8 +35,8 @@ def address(notification: Notification, lease: Lease, *, is_cancelled: bool) -> 
     preferences = owner.participant.effective_preferences
     recipient = Recipient(owner, preferences, preferences.language(catalog))
     if wording := notification.wording:
-        notification.title = catalog.resolve(wording.title, recipient.language)
-        notification.body = catalog.resolve(wording.body, recipient.language)
+        for name, value in wording.for_reader(preferences.reader(catalog), catalog).items():
+            setattr(notification, name, value)
 
     newer = collapse.successors(notification, recipient)
     situation = Situation(

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pushkeep import batches
+from pushkeep.catalog.languages import Reader
 from pushkeep.errors import Refusal
 from pushkeep.jobs import leases
 from pushkeep.jobs.leases import Lease
 from pushkeep.jobs.models import Job, Task
 from pushkeep.notifications import ids, store
 from pushkeep.notifications.log import Reason
-from pushkeep.notifications.models import BatchEvent, Notification
+from pushkeep.notifications.models import Notification
+from pushkeep.notifications.wording import BatchEvent
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,11 @@ def new(notification: Notification) -> Reserved:
     return Reserved(notification, lease)
 
 
-def in_batch(draft: Notification, event: BatchEvent, language: str) -> Reserved | None:
+def in_batch(draft: Notification, event: BatchEvent, reader: Reader) -> Reserved | None:
     """Like `new`. If it joins a batch, gives the draft, unleased. None if it is refused."""
     lease, work = leases.for_new_item(store.key(draft.id), job_for(draft))
     try:
-        added = batches.add(draft, event, language, work)
+        added = batches.add(draft, event, reader, work)
         if not added.opened_the_batch:
             return Reserved(draft.model_copy(update={"page": added.receipt.page}), None)
         batch = added.read_batch()

@@ -10,6 +10,7 @@ from typing import Any
 
 from pushkeep import clock
 from pushkeep.auth.caller import Caller
+from pushkeep.catalog.rich import DEFAULT_ACTION
 from pushkeep.errors import Code, Refusal
 from pushkeep.http.paging import Cursors, Page, PageQuery
 from pushkeep.notifications import ids, store
@@ -66,6 +67,11 @@ def get(caller: Caller, id: str) -> Notification:
 
 def read(caller: Caller, id: str) -> Notification:
     return _undeleted(store.mark_read(_owned(caller, id)))
+
+
+def click(caller: Caller, id: str, action: str | None) -> Notification:
+    notification = read(caller, id)
+    return _undeleted(store.mark_clicked(notification.id, action or DEFAULT_ACTION))
 
 
 def delete(caller: Caller, id: str) -> None:

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from pushkeep import clock
+from pushkeep.catalog import rich
 from pushkeep.catalog.texts import is_blank, one_or_by_language
 from pushkeep.errors import invalid
 from pushkeep.fields import (
@@ -39,6 +40,18 @@ Body = Annotated[str, StringConstraints(max_length=MAX_BODY)]
 Titles = Annotated[Title | dict[str, Title], one_or_by_language(Title)]
 Bodies = Annotated[Body | dict[str, Body], one_or_by_language(Body)]
 Word = Annotated[Label, StringConstraints(max_length=64)]
+ButtonLabel = Annotated[
+    str, StringConstraints(min_length=1, max_length=rich.MAX_LABEL), AfterValidator(_check_title)
+]
+
+
+class SentAction(rich.ActionSpec):
+    label: Annotated[ButtonLabel | dict[str, ButtonLabel], one_or_by_language(ButtonLabel)]
+
+
+Actions = Annotated[
+    list[SentAction], Field(max_length=rich.MAX_ACTIONS), AfterValidator(rich.check_actions)
+]
 
 
 def _check_fact(value: object) -> object:
@@ -66,6 +79,14 @@ class Content(ClosedModel):
     type: Word | None = Field(default=None, description="By default informative.")
     severity: Severity | None = Field(default=None, description="By default info.")
     url: Link | None = Field(default=None, description="A path or an https URL; by default /.")
+
+    # These can go with a rule that does not set them.
+    image: rich.Picture | None = Field(default=None, description="An https URL.")
+    icon: rich.Picture | None = Field(default=None, description="An https URL.")
+    actions: Actions | None = None
+    data: Annotated[rich.Data, AfterValidator(rich.check_data)] | None = Field(
+        default=None, description="For the site's own code: up to 2,048 bytes, nested up to 10."
+    )
 
     community_id: Label | None = None
     ttl: int | None = Field(

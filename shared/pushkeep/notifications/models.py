@@ -1,50 +1,21 @@
 """A notification as stored: the message, what its owner did with it, and how delivery went."""
 
+import json
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from pydantic import Field
 
-from pushkeep.catalog.texts import Text
+from pushkeep.catalog.languages import Reader
+from pushkeep.catalog.rich import Data
 from pushkeep.fields import Model, Severity, Urgency
 from pushkeep.idempotency import Reservation
 from pushkeep.notifications import ids
 from pushkeep.notifications.ids import NotificationId
 from pushkeep.notifications.log import Delivery, Status
+from pushkeep.notifications.wording import Action, BatchEvent, Wording
 
 MAX_BATCH_EVENTS = 1000
-
-
-class Action(Model):
-    """A button, with its label in the reader's language."""
-
-    id: str
-    label: str
-    url: str
-
-
-class Wording(Model):
-    title: Text
-    body: Text
-
-
-class BatchEvent(Model):
-    """What a message needs to start a batch, or to join one."""
-
-    key: str  # a keyed hash, the same for all that belong together
-    window: int  # in seconds
-    waits: bool
-    distinct: str | None = None  # a keyed hash of that fact's value
-    wording: Wording  # the batch's, unfilled
-    facts: dict[str, str]
-
-
-class BatchText(Model):
-    """A grown batch's text as stored. It is filled when read, as only then is the count known."""
-
-    title: str
-    body: str
-    facts: dict[str, str]
 
 
 class Envelope(Model):
@@ -58,6 +29,9 @@ class Envelope(Model):
     type: str
     severity: Severity
     url: str
+    image: str | None = None
+    icon: str | None = None
+    data: str | None = None  # as JSON, which the table keeps exactly
     lifetime: int  # the send's ttl, in seconds
     email_after: int | None = None  # in seconds
     urgency: Urgency | None = None
@@ -77,6 +51,8 @@ class Notification(Envelope):
     user_id: str
     title: str
     body: str
+    lang: str | None = None  # the title's, unless it was one string for everyone
+    actions: list[Action] = Field(default_factory=list)
     wording: Wording | None = None  # until a scheduled one goes out: the language may change
     status: Status = "pending"
     read_at: datetime | None = None
@@ -92,6 +68,8 @@ class Notification(Envelope):
 
     # A batch
     count: int = 1
+    facts: dict[str, str] | None = None  # these two as in BatchText, once it has grown
+    locales: tuple[Reader, Reader] | None = None
     distinct: set[str] | None = None
     grown_at: datetime | None = None
     latest_broadcast: str | None = None  # if that is where its latest event, and its text, is from
@@ -104,6 +82,10 @@ class Notification(Envelope):
     def created_at(self) -> datetime:
         """For a scheduled notification, the time it is due."""
         return ids.time_of(self.id.position)
+
+    @property
+    def parsed_data(self) -> Data | None:
+        return None if self.data is None else json.loads(self.data)
 
     @property
     def reservation(self) -> Reservation:

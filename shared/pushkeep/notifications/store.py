@@ -5,17 +5,19 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from pushkeep import clock, idempotency
-from pushkeep.catalog import texts
 from pushkeep.jobs import due
 from pushkeep.jobs.leases import Lease
 from pushkeep.notifications.ids import NotificationId, position_after, position_before
 from pushkeep.notifications.log import Delivery, Reason
-from pushkeep.notifications.models import MAX_BATCH_EVENTS, BatchEvent, BatchText, Notification
+from pushkeep.notifications.models import MAX_BATCH_EVENTS, Notification
+from pushkeep.notifications.wording import BatchEvent, BatchText
 from pushkeep.settings import settings
 from pushkeep.table import reads, writes
 from pushkeep.table.items import Item, Key, is_current, partition, ref_of, ttl
 
 PREFIX = "note#"
+
+_RICH = ("image", "icon", "actions", "data")
 
 # It exists, has not expired, and has reached the inbox. Its time is judged from its id.
 _SERVED = "#ttl > :now_seconds AND #status <> :cancelled"
@@ -60,21 +62,23 @@ def fold(
     id: NotificationId, draft: Notification, text: BatchText, event: BatchEvent
 ) -> writes.Write:
     """Adds the draft to a batch. It assumes no count, so another event cannot make it stale."""
-    change = (
-        "SET #title = :title, #body = :body, #facts = :facts, #url = :url, #grown_at = :now,"
-        " #count = if_not_exists(#count, :one) + :one"
-    )
-    change += ", #latest_broadcast = :broadcast" if draft.broadcast else " REMOVE #latest_broadcast"
+    latest = {
+        **dict(text),
+        **{name: getattr(draft, name) or None for name in ("url", *_RICH)},
+        "latest_broadcast": draft.broadcast,
+        "grown_at": clock.now(),
+    }
+    assigned = [f"#{name} = :{name}" for name, value in latest.items() if value is not None]
+    removed = [f"#{name}" for name, value in latest.items() if value is None]
+    change = f"SET {', '.join(assigned)}, #count = if_not_exists(#count, :one) + :one"
+    change += f" REMOVE {', '.join(removed)}" if removed else ""
     change += " ADD #distinct :distinct" if event.distinct else ""
     return writes.update(
         key(id),
         change,
         "attribute_exists(#collecting) AND attribute_exists(#unread) AND attribute_exists(#job)"
         " AND (attribute_not_exists(#count) OR #count < :most)",
-        **dict(text),
-        url=draft.url,
-        broadcast=draft.broadcast,
-        now=clock.now(),
+        **latest,
         one=1,
         distinct={event.distinct},
         most=MAX_BATCH_EVENTS,
@@ -155,8 +159,9 @@ def mark_digested(id: NotificationId, mail: Delivery, count: int) -> None:
 
 
 def retract(id: NotificationId) -> Notification | None:
-    """Erases its text and link. A worker loses its lease, and so writes neither back."""
-    removed = ("inbox", "unread", "wording", "facts", "distinct", "collapse_key", *due.DONE)
+    """Erases its content. A worker loses its lease, and so writes none of it back."""
+    content = ("wording", "facts", "lang", "locales", "distinct", "collapse_key", *_RICH)
+    removed = ("inbox", "unread", *content, *due.DONE)
     change = (
         f"REMOVE {', '.join(f'#{name}' for name in removed)}"
         " SET #title = :blank, #body = :blank, #url = :root, #status = :cancelled,"
@@ -200,7 +205,8 @@ def progress(notification: Notification) -> Item:
         "untried": True if notification.deliveries and notification.is_waiting_untried else None,
     }
     if notification.wording and notification.deliveries:
-        attributes |= {"title": notification.title, "body": notification.body, "wording": None}
+        attributes |= notification.model_dump(include={"title", "body", "lang"})
+        attributes |= {"actions": notification.actions or None, "wording": None}
     return attributes
 
 
@@ -209,8 +215,7 @@ def _batch_text(item: Item) -> Item:
     if "facts" not in item:
         return {}
     others = max(0, len(item.get("distinct", ())) - 1)
-    facts = {**item["facts"], "count": str(item["count"]), "others": str(others)}
-    return {name: texts.fill(item[name], facts) for name in ("title", "body")}
+    return BatchText.model_validate(item).filled(item["count"], others)
 
 
 def _due_since(ref: str, since: datetime, **options: Any) -> Iterator[Item]:

@@ -6,9 +6,12 @@ from typing import Any, Literal
 from pydantic import Field
 
 from pushkeep import clock
+from pushkeep.catalog.languages import Direction, direction
+from pushkeep.catalog.rich import Data
 from pushkeep.fields import Model, Severity
 from pushkeep.notifications.log import Delivery, Outcome, Reason, Status
 from pushkeep.notifications.models import Notification
+from pushkeep.notifications.wording import Action
 
 ShownStatus = Literal[Status, "scheduled", "retracted"]
 
@@ -24,7 +27,13 @@ class NotificationView(Model):
     severity: Severity
     title: str
     body: str
+    lang: str | None = Field(description="The title's; null if it was one string for everyone.")
+    dir: Direction = Field(description="The way the title runs.")
     url: str
+    image: str | None
+    icon: str | None
+    actions: list[Action]
+    data: Data | None
     count: int = Field(description="How many events it stands for: more than one in a batch.")
     status: ShownStatus
     created_at: datetime = Field(description="For a scheduled notification, when it is due.")
@@ -61,6 +70,8 @@ def _fields(notification: Notification) -> dict[str, Any]:
     return {
         **dict(notification),
         "id": str(notification.id),
+        "dir": direction(notification.title, notification.lang),
+        "data": notification.parsed_data,
         "created_at": notification.created_at,
         "status": _status(notification),
     }

@@ -20,4 +20,6 @@ def _text_bytes(value: object) -> int:
     """As DynamoDB counts them: UTF-8 without JSON's escapes, and the names in a map too."""
     if isinstance(value, dict):
         return sum(_text_bytes(name) + _text_bytes(each) for name, each in value.items())
+    if isinstance(value, list):
+        return sum(map(_text_bytes, value))
     return len(value.encode()) if isinstance(value, str) else 0

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from pushkeep import batches, clock, idempotency
+from pushkeep.catalog.languages import Reader
 from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code, Refusal, Unavailable
 from pushkeep.idempotency import Reservation
@@ -11,7 +12,8 @@ from pushkeep.jobs.models import Job, Task
 from pushkeep.notifications import ids, store
 from pushkeep.notifications.compose import compose, personalize
 from pushkeep.notifications.ids import NotificationId
-from pushkeep.notifications.models import BatchEvent, Notification
+from pushkeep.notifications.models import Notification
+from pushkeep.notifications.wording import BatchEvent
 from pushkeep.participants import store as participants
 from pushkeep.participants.lookup import addressee
 from pushkeep.sending.limits import check_fits_one_item
@@ -22,7 +24,7 @@ from pushkeep.telemetry import count, logger
 class _Draft(NamedTuple):
     notification: Notification
     batch: BatchEvent | None
-    language: str
+    reader: Reader
 
 
 def accept(
@@ -47,7 +49,7 @@ def accept(
         reservation = _take_over(reservation, send, client, idempotency_key, new_id)
     notification = _under_reserved_id(draft.notification, reservation)
     if draft.batch:
-        notification, is_new = _add_to_batch(notification, draft.batch, draft.language)
+        notification, is_new = _add_to_batch(notification, draft.batch, draft.reader)
     else:
         notification, is_new = _store(notification)
     if is_new:
@@ -70,9 +72,9 @@ def _store(notification: Notification) -> tuple[Notification, bool]:
 
 
 def _add_to_batch(
-    draft: Notification, event: BatchEvent, language: str
+    draft: Notification, event: BatchEvent, reader: Reader
 ) -> tuple[Notification, bool]:
-    added = batches.add(draft, event, language, due.at_once(_job(draft)))
+    added = batches.add(draft, event, reader, due.at_once(_job(draft)))
     if added.opened_the_batch and not added.is_repeat:
         queue.enqueue_best_effort(_job(draft))
     return added.read_batch(), not added.is_repeat
@@ -91,14 +93,14 @@ def _draft(send: Send) -> _Draft:
     if participant.closure:
         raise Refusal(Code.ACCOUNT_CLOSED)
     id = NotificationId(position, participant.ref)
-    language = participant.effective_preferences.language(catalog)
-    notification = personalize(message, id, send.user_id, language, catalog)
+    reader = participant.effective_preferences.reader(catalog)
+    notification = personalize(message, id, send.user_id, reader, catalog)
     if notification.created_at <= clock.now():
-        return _Draft(notification, message.batch, language)
+        return _Draft(notification, message.batch, reader)
     notification.wording = message.wording
     check_fits_one_item(notification)
     # It joins no batch: its id is answered now, and the batch of its time does not exist yet.
-    return _Draft(notification, None, language)
+    return _Draft(notification, None, reader)
 
 
 def _take_over(

@@ -50,7 +50,7 @@ TASKS = (
 # merging.py decides for each what happens when both tables hold the participant.
 PARTICIPANT_FIELDS = (
     "ref revision user_id is_subject aliases linked_to claimed_by preferences communities cap "
-    "inherited_caps closure earlier_closure earlier_confirmations daily_writes"
+    "inherited_caps closure earlier_closure earlier_confirmations daily_writes hints"
 )
 
 

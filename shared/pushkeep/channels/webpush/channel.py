@@ -81,7 +81,7 @@ def _push(notification: Notification, recipient: Recipient) -> Push:
     topic = payload.topic_for(recipient.ref, notification.collapse_key or batch_id)
     remaining = (notification.deliver_by(WebPushChannel.name) - clock.now()).total_seconds()
     return Push(
-        payload=payload.push_payload(notification, shown, topic),
+        payload=payload.push_payload(notification, shown, recipient.language, topic),
         ttl=max(1, math.ceil(remaining)),  # Windows refuses 0
         urgency=notification.urgency,
         topic=topic,

@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_right
-from collections.abc import Callable
+from typing import Any
 
 from pushkeep.channels.preview import Preview
 from pushkeep.keys.api import digest
@@ -11,26 +11,41 @@ from pushkeep.notifications.models import Notification
 
 # Mozilla's bridge to phones takes 2,744 bytes after encryption, less than the standard's 4,096.
 MAX_PUSH_BYTES = 2600
+# About what a system shows of a body. The rest gives way to buttons and pictures.
+BODY_BEFORE_EXTRAS = 200
 
 
-def push_payload(notification: Notification, shown: Preview, topic: str | None) -> bytes:
-    # A browser shows one notification for each tag, so a repeat or an update replaces the last.
-    tag = topic or str(notification.id)
+def push_payload(notification: Notification, shown: Preview, lang: str, topic: str | None) -> bytes:
+    """`lang` is the reader's, for a text whose own is not known."""
     data = {
         "url": shown.url,
         "notification_id": str(notification.id),
         "rule_id": notification.rule_id,
         "click_tracking_token": sign_click(str(notification.id)),
     }
+    push: dict[str, Any] = {
+        "title": shown.title,
+        "body": shown.body,
+        # A browser shows one notification for each tag, so a repeat or an update replaces the last.
+        "tag": topic or str(notification.id),
+        "lang": shown.lang or lang,
+        "dir": shown.dir,
+        "data": data,
+    }
+    # In the order in which they get room.
+    extras = {"actions": list(map(dict, shown.actions)), "icon": shown.icon, "image": shown.image}
+    extras = {name: value for name, value in extras.items() if value}
 
-    def encoded(title: str, body: str) -> bytes:
-        push = {"title": title, "body": body, "tag": tag, "data": data}
-        return json.dumps(push, ensure_ascii=False, separators=(",", ":")).encode()
-
-    if len(whole := encoded(shown.title, shown.body)) <= MAX_PUSH_BYTES:
+    custom = {} if shown.data is None else {"custom": shown.data}
+    if len(whole := _encode(push | extras | {"data": data | custom})) <= MAX_PUSH_BYTES:
         return whole
-    title = _longest_start(shown.title, lambda start: encoded(start, ""))
-    return encoded(title, _longest_start(shown.body, lambda start: encoded(title, start)))
+    push["body"] = shown.body[:BODY_BEFORE_EXTRAS]
+    for name, value in extras.items():
+        if len(_encode(push | {name: value})) <= MAX_PUSH_BYTES:
+            push[name] = value
+    push["title"] = _longest_start(push | {"body": ""}, "title", shown.title)
+    push["body"] = _longest_start(push, "body", shown.body)
+    return _encode(push)
 
 
 def topic_for(ref: str, collapse_key: str | None) -> str | None:
@@ -38,6 +53,12 @@ def topic_for(ref: str, collapse_key: str | None) -> str | None:
     return digest("topic", ref, collapse_key) if collapse_key else None
 
 
-def _longest_start(text: str, encode: Callable[[str], bytes]) -> str:
-    lengths = range(1, len(text) + 1)
-    return text[: bisect_right(lengths, MAX_PUSH_BYTES, key=lambda end: len(encode(text[:end])))]
+def _longest_start(push: dict[str, Any], name: str, text: str) -> str:
+    def size_with(length: int) -> int:
+        return len(_encode(push | {name: text[:length]}))
+
+    return text[: bisect_right(range(1, len(text) + 1), MAX_PUSH_BYTES, key=size_with)]
+
+
+def _encode(push: dict[str, Any]) -> bytes:
+    return json.dumps(push, ensure_ascii=False, separators=(",", ":")).encode()
