@@ -14,6 +14,13 @@ from pushkeep.subscriptions.models import Consent
 ADDRESS = "ada@shop.example"
 COMMENT = {"rule_id": "new_comment", "facts": {"actor": "Bo", "doc": "Boots", "text": "Nice"}}
 DIGEST = {"email": ADDRESS, "channel_email": True, "email_digest": "daily"}
+HINTS = {"lang": "es-MX", "timezone": "Etc/UTC"}
+RICH = {
+    "image": "https://cdn.shop.example/boots.jpg",
+    "icon": "https://cdn.shop.example/logo.png",
+    "actions": [{"id": "track", "label": "Track it", "url": "/track/7"}],
+    "data": {"order": 7, "total": 19.9, "tags": ["gift", None], "": {}},
+}
 MARKER = {"pk", "sk", "v", "revision", "ttl", "is_subject", "aliases", "closure"}
 DAILY_LIMITS = {"earlier_confirmations", "daily_writes"}
 
@@ -52,9 +59,10 @@ def import_under(stack, name, purpose="general", **consent):
 def live_a_full_life(stack, person, sender):
     """Leaves the person with one live device, which it gives, and work that is not yet due."""
     sender.deliver(person.alias, key="to the alias", title="Before the link")
-    device = rotate(stack, person.subscribe(community_id="north", request_id="opt-in"))
+    opt_in = {"community_id": "north", "request_id": "opt-in", "hints": HINTS}
+    device = rotate(stack, person.subscribe(**opt_in))
     person.prefer(lang="it", max_per_day=10)
-    deleted = sender.deliver(person, key="to the subject", title="Deleted")
+    deleted = sender.deliver(person, key="to the subject", title="Deleted", **RICH)
     ok(person.delete(f"/notifications/{deleted['id']}"), 204)
     sender.send(person, key="later", title="Scheduled", send_at=in_days(stack, 3))
     return device

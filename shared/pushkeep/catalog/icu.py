@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Use = Literal["text", "select", "number", "date", "time"]
 
+# Without spellout, on which ICU stalls for a fact such as 1e-300 in Polish.
 TYPES: dict[str, Use] = {
     "number": "number",
     "date": "date",
@@ -23,8 +24,6 @@ TYPES: dict[str, Use] = {
     "plural": "number",
     "selectordinal": "number",
     "select": "select",
-    "spellout": "number",
-    "ordinal": "number",
 }
 _PLURALS = ("plural", "selectordinal")
 _NAMED_DATE_STYLES = ("", "short", "medium", "long", "full")
