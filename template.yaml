@@ -1200,7 +1200,7 @@ Resources:
 Outputs:
   Version:
     Description: The release of Pushkeep
-    Value: "0.3.0"
+    Value: "0.4.0"
   ApiUrl:
     Description: Where the API answers
     Value: !If [HasDomain, !Sub "https://${DomainName}", !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"]

@@ -1,4 +1,4 @@
 """The `pushkeep` command and the local stack; never deployed."""
 
 # Also the `Version` output of template.yaml.
-__version__ = "0.3.0"
+__version__ = "0.4.0"

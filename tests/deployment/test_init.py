@@ -3,7 +3,7 @@
 import re
 
 from pushkeep.catalog.loading import load
-from pushkeep_cli import __version__
+from pushkeep_cli import __version__, project
 from pushkeep_cli.deployment import limits, rendering, samconfig, settings_file
 from pushkeep_cli.local import template
 
@@ -20,7 +20,18 @@ def test_a_new_folder_is_valid_and_says_what_is_left_to_answer(team, command):
     assert "Issuer, Audiences, AdminClients, AliasClaim, AllowedOrigins, VapidSubject." in ran.out
     assert not (team / "build").exists()
     assert load("catalog.yaml").strict_kinds
+    assert load("catalog.yaml").is_icu
+    assert not load(project.CATALOG).is_icu
     assert (team / "requirements.txt").read_text().endswith(f"\npushkeep[local]=={__version__}\n")
+
+
+def test_a_check_warns_of_braces_that_would_reach_readers(team, command):
+    (team / "catalog.yaml").write_text("rules: {hi: {title: 'Hi {{name}}', body: ''}}")
+
+    ran = command("build", "--check")
+
+    assert ran.status == 0
+    assert "catalog.yaml: rules.hi.title: {{name}} reaches readers with braces" in ran.err
 
 
 def test_the_files_show_every_setting_and_parameter_with_a_valid_value(team, command):

@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_a_send_is_queued_once_at_the_stacks_own_time(stack, pushkeep, ada):
     device = ada.subscribe()
     stack.skip(days=40)
@@ -29,6 +32,16 @@ def test_a_wrong_send_names_its_fault(stack, pushkeep):
     ]:
         assert cause in pushkeep("send", "ada", *arguments, status=1).err
     assert stack.items() == []
+
+
+@pytest.mark.slow
+def test_a_fact_is_a_number_where_the_rule_needs_one(stack, pushkeep):
+    rule = {"title": "{id}: {sum, number, ::currency/EUR}", "body": ""}
+    stack.use_catalog({"message_format": "icu", "rules": {"paid": rule}})
+    send = ["send", "ada", "--rule", "paid", "--wait", 0, "--fact", "id=007", "--fact"]
+
+    assert pushkeep(*send, "sum=1234.5", "--json").json["title"] == "007: €1,234.50"
+    assert "sum must be a number" in pushkeep(*send, "sum=12,5", status=1).err
 
 
 def test_explain_says_what_the_support_route_does(pushkeep, ada, admin):
