@@ -245,13 +245,13 @@ def test_the_text_is_in_the_readers_language_and_facts_stay_text(ada, sender):
 
 
 def test_facts_that_the_batch_needs_are_checked_with_the_first_event(stack, ada, sender):
-    use_catalog(stack, batch={"by": ["team"], "title": "{count} " + "x" * 185 + "{doc}"})
-    body = {"user_id": ada.subject, **comment_body(doc="Eleven long")}
+    use_catalog(stack, batch={"by": ["team"], "title": "{doc}"})
+    body = {"user_id": ada.subject, **comment_body(doc=" ")}
     (fault,) = ok(sender.post("/admin/notifications", body), 422)["detail"]
     assert fault["loc"] == ["body", "facts", "team"]
     body["facts"]["team"] = 7
     (fault,) = ok(sender.post("/admin/notifications", body), 422)["detail"]
-    assert "at most 200 characters" in fault["msg"]
+    assert "the title is blank" in fault["msg"]
 
 
 def test_broadcasts_fold_for_each_follower_and_a_repeated_page_adds_nothing(stack, ada, sender):
