@@ -5,6 +5,6 @@ from pushkeep.http.responses import Html
 
 
 @endpoint(Access.PUBLIC, needs=[get_catalog], statuses=[200, 400])
-def handler(query: pages.LinkQuery) -> Html:
+def handler(query: pages.LinkQuery, headers: pages.LinkHeaders) -> Html:
     """Show the page that asks whether to stop one kind of email, or all. It changes nothing."""
-    return pages.ask_to_unsubscribe(query.token)
+    return pages.ask_to_unsubscribe(query.token, headers.accept_language)

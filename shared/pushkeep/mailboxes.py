@@ -20,8 +20,32 @@ class Block(Model):
     at: datetime
 
 
+def to_ascii(address: str) -> str | None:
+    """As it is saved and given to SES, which takes only ASCII. None if it has no such form."""
+    # Imported here: it is slow to load, and most requests carry no address.
+    from email_validator import EmailNotValidError, validate_email
+
+    try:
+        # test_environment admits .test and turns the DNS look-up off.
+        return validate_email(address, allow_smtputf8=False, test_environment=True).ascii_email
+    except EmailNotValidError:
+        return None
+
+
+def normal_form(address: str) -> str:
+    """The same for every spelling of an address: in lower case, with its domain as IDNA has it."""
+    address = address.strip()
+    in_ascii = address if address.isascii() else to_ascii(address)
+    # Lowering any other text could turn it into someone else's: the Kelvin sign becomes a k.
+    return in_ascii.lower() if in_ascii else address
+
+
+def is_same(one: str | None, other: str | None) -> bool:
+    return one is not None and other is not None and normal_form(one) == normal_form(other)
+
+
 def fingerprint(address: str) -> str:
-    return digest("address", address.lower())
+    return digest("address", normal_form(address))
 
 
 def block_on(address: str) -> Block | None:

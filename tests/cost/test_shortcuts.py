@@ -26,6 +26,7 @@ NEEDLESS = {
     "boto3",
     "email_validator",
     "icu4py",
+    "jinja2",
     "langcodes",
     "pycurl",
     "pywebpush",

@@ -96,7 +96,7 @@ async function poll() {
 
 /** @param {HTMLFormElement} form */
 async function send(form) {
-  const { title, body, kind, to, delay } = /** @type {Record<string, string>} */ (
+  const { title, body, kind, to, delay, ...extras } = /** @type {Record<string, string>} */ (
     Object.fromEntries(new FormData(form))
   );
   const audience = {
@@ -108,7 +108,19 @@ async function send(form) {
     ? new Date(Date.parse((await dev("GET", "info")).now) + Number(delay) * 1000)
     : undefined;
   const collection = to === "user" ? "notifications" : "broadcasts";
-  await post(collection, title, { title, body, kind, send_at, ...audience });
+  await post(collection, title, { title, body, kind, send_at, ...audience, ...rich(extras) });
+}
+
+/** @param {Record<string, string>} fields What is left empty is left out. */
+function rich({ image, icon, first, second }) {
+  const actions = Object.entries({ first, second })
+    .filter(([, label]) => label)
+    .map(([id, label]) => ({ id, label, url: `/inbox?action=${id}` }));
+  return {
+    image: image || undefined,
+    icon: icon || undefined,
+    actions: actions.length ? actions : undefined,
+  };
 }
 
 /**

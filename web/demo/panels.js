@@ -114,14 +114,40 @@ function describeBroadcast({ counts = {} }) {
 /** @param {string} href Shown without its query, which is a long token. */
 const link = (href) => h("a", { href, target: "_blank" }, href.replace(/\?.*/, "?…"));
 
-/** @param {{to: string, subject: string, text: string}[]} messages */
-export function drawMail(messages) {
-  panel("mail", messages.slice(-4).reverse(), ({ to, subject, text }) => {
-    // Splitting on a group puts the links at the odd positions.
-    const body = text
-      .split(/(https?:\/\/\S+)/)
-      .map((part, index) => (index % 2 ? link(part) : part));
-    const summary = h("summary", {}, subject, h("small", {}, `To ${to}`));
-    return h("li", {}, h("div", {}, h("details", {}, summary, h("p", {}, ...body))));
+/** @typedef {{id: string, to: string, subject: string, text: string}} Mail */
+
+/** @param {Mail} mail */
+function mailRow({ id, to, subject, text }) {
+  const page = `/dev/mail/${id}`;
+  const frame = h("iframe", {
+    src: page,
+    title: `Mail: ${subject}`,
+    loading: "lazy",
+    sandbox: "allow-popups allow-popups-to-escape-sandbox",
   });
+  // Splitting on a group puts the links at the odd positions.
+  const plain = text.split(/(https?:\/\/\S+)/).map((part, index) => (index % 2 ? link(part) : part));
+  const details = h(
+    "details",
+    {},
+    h("summary", {}, h("bdi", {}, subject), h("small", {}, `To ${to}`)),
+    frame,
+    h("a", { href: page, target: "_blank" }, "Open at full width"),
+    h("details", {}, h("summary", {}, "Plain text"), h("p", {}, ...plain)),
+  );
+  return h("li", { "data-id": id }, h("div", {}, details));
+}
+
+/**
+ * Adds and removes rows singly, so that a mail stays open when the next one comes.
+ * @param {Mail[]} messages
+ */
+export function drawMail(messages) {
+  const list = byId("mail");
+  const latest = messages.slice(-4);
+  const rows = new Map([...list.children].map((row) => [row.getAttribute("data-id"), row]));
+  for (const mail of latest) {
+    if (!rows.delete(mail.id)) list.prepend(mailRow(mail));
+  }
+  for (const row of rows.values()) row.remove();
 }

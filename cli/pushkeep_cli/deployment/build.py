@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pushkeep.catalog import message_checks
 from pushkeep.catalog.loading import load
+from pushkeep.channels.email import checks as mail_checks
 from pushkeep_cli import __version__, project
 from pushkeep_cli.deployment import (
     checks,
@@ -51,6 +52,7 @@ def run(architecture: str, *, check_only: bool) -> None:
 
 def _check(chosen: Mapping[str, str], deployments: Mapping[str, samconfig.Deployment]) -> None:
     catalog = load(folder.CATALOG)
+    mail_checks.check(catalog, folder.CATALOG)
     for warning in message_checks.warnings(catalog):
         print(f"Warning: {folder.CATALOG}: {warning}", file=sys.stderr)
     faults = [

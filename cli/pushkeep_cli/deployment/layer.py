@@ -1,4 +1,4 @@
-"""Assembles the layer: Lambda's wheels, Pushkeep's own code and the catalogue.
+"""Assembles the layer: Lambda's wheels, Pushkeep's own code, the catalogue and its layout.
 
 `sam build` in a clone runs this as a script, so it imports only uv and what the layer holds.
 """
@@ -13,6 +13,7 @@ import uv
 
 import pushkeep
 from pushkeep.catalog.loading import load
+from pushkeep.channels.email import checks as mail_checks
 from pushkeep.errors import ConfigurationError
 from pushkeep_cli import project
 from pushkeep_cli.errors import CommandError
@@ -31,8 +32,16 @@ def assemble(folder: Path, catalog: Path, architecture: str) -> None:
         ignore=shutil.ignore_patterns("__pycache__"),
         dirs_exist_ok=True,
     )
-    shutil.copyfile(catalog, folder / "catalog.yaml")
+    copy_catalog(catalog, folder)
     _compile(folder)
+
+
+def copy_catalog(catalog: Path, folder: Path) -> None:
+    """With its mail layout, which the functions look for at the same path from it."""
+    shutil.copyfile(catalog, folder / "catalog.yaml")
+    if layout := load(catalog).brand.layout:
+        (folder / layout).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(catalog.parent / layout, folder / layout)
 
 
 def _install_requirements(packages: Path, architecture: str) -> None:
@@ -77,7 +86,7 @@ def _run_uv(failure: str, *arguments: str) -> None:
 if __name__ == "__main__":
     artifacts, catalog_file, architecture = sys.argv[1:]
     try:
-        load(catalog_file)
+        mail_checks.check(load(catalog_file), Path(catalog_file))
         assemble(Path(artifacts).absolute(), Path(catalog_file), architecture)
     except (CommandError, ConfigurationError) as error:
         sys.exit(str(error))

@@ -131,6 +131,7 @@ class LocalAws:
                 "id": message_id,
                 "from": sent.get("FromEmailAddress"),
                 "to": ", ".join(sent["Destination"]["ToAddresses"]),
+                "reply_to": ", ".join(sent.get("ReplyToAddresses", [])) or None,
                 "subject": content["Subject"]["Data"],
                 "text": content["Body"].get("Text", {}).get("Data"),
                 "html": content["Body"].get("Html", {}).get("Data"),

@@ -9,7 +9,7 @@ from pushkeep_cli.local.gateway import json_response
 from pushkeep_cli.project import WEB
 
 # The page shows users' text next to routes that mint any token, so it runs only its own scripts.
-_POLICY = "default-src 'self'; frame-ancestors 'none'"
+_POLICY = "default-src 'self'; img-src 'self' https:; frame-ancestors 'none'"
 
 
 def _file(request: Request, folder: str, name: str) -> Response:

@@ -55,6 +55,7 @@ def run(host: str, port: int, catalog: Path | None, env_vars: Path | None) -> No
     with tempfile.TemporaryDirectory() as scratch:
         reloader = CatalogReloader(Path(settings["CATALOG_PATH"]), Path(scratch))
         with Stack(host, port, settings, log=_print_log) as stack:
+            reloader.start(stack)
             if env_vars:
                 _write_env_vars(stack, env_vars)
             stack.timeline.start()

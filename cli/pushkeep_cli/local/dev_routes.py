@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, Field, RootModel, ValidationError
-from werkzeug.exceptions import UnprocessableEntity
+from werkzeug.exceptions import NotFound, UnprocessableEntity
 from werkzeug.routing import Rule
 from werkzeug.wrappers import Request, Response
 
@@ -23,6 +23,15 @@ M = TypeVar("M", bound=BaseModel)
 YEAR_SECONDS = 366 * 24 * 3600
 LAST_MOMENT = datetime(2200, 1, 1, tzinfo=UTC)
 
+# A team's layout is shown beside routes that mint any token, so it gets no script and no origin.
+_MAIL_HEADERS = {
+    "Content-Security-Policy": (
+        "sandbox allow-popups allow-popups-to-escape-sandbox; default-src 'none'; "
+        "style-src 'unsafe-inline'; img-src http: https: data:; frame-ancestors 'self'"
+    ),
+    "Referrer-Policy": "no-referrer",
+}
+
 
 class _Advance(BaseModel):
     advance_seconds: float = Field(ge=0, le=20 * YEAR_SECONDS, strict=True)
@@ -36,6 +45,7 @@ class DevRoutes:
             Rule("/dev/info", methods=["GET"], endpoint=self._info),
             Rule("/dev/clock", methods=["POST"], endpoint=self._clock),
             Rule("/dev/mail", methods=["GET"], endpoint=self._mail),
+            Rule("/dev/mail/<id>", methods=["GET"], endpoint=self._mail_as_page),
         ]
 
     def _token(self, request: Request) -> Response:
@@ -69,6 +79,14 @@ class DevRoutes:
 
     def _mail(self, _request: Request) -> Response:
         return json_response(self._stack.aws.mail)
+
+    def _mail_as_page(self, _request: Request, id: str) -> Response:
+        mail = next((each for each in self._stack.aws.mail if each["id"] == id), None)
+        if mail is None:
+            raise NotFound("No mail has this id. GET /dev/mail lists them.")
+        # As in a mail program, a link opens a tab of its own.
+        html = f'{mail["html"]}<base target="_blank">'
+        return Response(html, mimetype="text/html", headers=_MAIL_HEADERS)
 
     def _now(self) -> str:
         now = datetime.fromtimestamp(self._stack.clock.now(), UTC)

@@ -1,8 +1,10 @@
-"""Gives a running stack its catalogue again whenever the file is saved."""
+"""Gives a running stack its catalogue again whenever that, or its mail layout, is saved."""
 
+import os
 from pathlib import Path
 
-from pushkeep.catalog.loading import load, with_default_language
+from pushkeep.catalog.loading import get_catalog, load, with_default_language
+from pushkeep.channels.email import checks as mail_checks
 from pushkeep.errors import ConfigurationError
 from pushkeep.settings import settings
 from pushkeep_cli.local.stack import Stack
@@ -12,30 +14,60 @@ class CatalogReloader:
     def __init__(self, file: Path, scratch: Path) -> None:
         """Made before the stack starts, so that a save during the start is not missed."""
         self._scratch = scratch
-        self._file = file
-        self._content = self._read()
+        self._folder = file.parent
+        self._name = file.name
+        # The watched files as last read, by their paths from the catalogue's folder.
+        self._contents = {file.name: self._read(file.name)}
         self._saves = 0
 
-    def poll(self, stack: Stack) -> str | None:
-        """What to tell the user, if the file has changed. A faulty one changes nothing."""
-        content = self._read()
-        if content is None or content == self._content:
-            return None
-        self._content = content
-        self._saves += 1
-        # The functions get a copy, so that they never read a later, half-written save.
-        copy = self._scratch / f"catalog-{self._saves}.yaml"
-        copy.write_bytes(content)
-        try:
-            with_default_language(load(copy), settings().default_lang)
-        except ConfigurationError as error:
-            fault = str(error).replace(str(copy), self._file.name)
-            return f"Not reloaded, so the last good catalogue stays: {fault}"
-        stack.configure({**stack.settings, "CATALOG_PATH": str(copy)})
-        return f"Reloaded {self._file.name}"
+    def start(self, stack: Stack) -> None:
+        """Raises ConfigurationError for what the functions would meet only in a mail."""
+        catalog = get_catalog()
+        mail_checks.check(catalog, self._folder / self._name)
+        if catalog.brand.layout:
+            self._use_copy(stack, self._new_folder())
 
-    def _read(self) -> bytes | None:
+    def poll(self, stack: Stack) -> str | None:
+        """What to tell the user, if a file has changed. A faulty one changes nothing."""
+        saved = {
+            name: content
+            for name, before in self._contents.items()
+            if (content := self._read(name)) not in (None, before)
+        }
+        if not saved:
+            return None
+        self._contents |= saved
+        folder = self._new_folder()
         try:
-            return self._file.read_bytes()
+            self._use_copy(stack, folder)
+        except ConfigurationError as error:
+            fault = str(error).replace(f"{folder}{os.sep}", "")
+            return f"Not reloaded, so the last good catalogue stays: {fault}"
+        return f"Reloaded {' and '.join(saved)}"
+
+    def _use_copy(self, stack: Stack, folder: Path) -> None:
+        """The functions get copies, so that they never read a later, half-written save."""
+        self._copy(self._name, folder)
+        file = folder / self._name
+        catalog = with_default_language(load(file), settings().default_lang)
+        self._contents = {self._name: self._contents[self._name]}
+        if layout := catalog.brand.layout:
+            self._contents[layout] = self._read(layout)
+            self._copy(layout, folder)
+        mail_checks.check(catalog, file)
+        stack.configure({**stack.settings, "CATALOG_PATH": str(file)})
+
+    def _new_folder(self) -> Path:
+        self._saves += 1
+        return self._scratch / f"save-{self._saves}"
+
+    def _copy(self, name: str, folder: Path) -> None:
+        if (content := self._contents[name]) is not None:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+
+    def _read(self, name: str) -> bytes | None:
+        try:
+            return (self._folder / name).read_bytes()
         except OSError:
             return None  # Some editors remove the file for a moment as they save it.

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from pushkeep.catalog import icu, rich, texts
+from pushkeep.catalog.brand import Brand
 from pushkeep.catalog.durations import duration
 from pushkeep.catalog.languages import Language, best_match
 from pushkeep.catalog.texts import FactName, Text, Variant, one_or_by_language
@@ -131,6 +132,7 @@ class Catalog(_Entry):
     kinds: dict[Name, Kind] = Field(default_factory=dict)
     rules: dict[Name, Rule] = Field(default_factory=dict)
     purposes: dict[Name, Purpose] = Field(default_factory=dict)
+    brand: Brand = Field(default_factory=Brand)
     _source_language: str | None = None
 
     def language(self, tag: str | None) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from pushkeep.catalog.models import Catalog
-from pushkeep.channels.email.digest_email import Section
+from pushkeep.channels.email.composing import Section
 from pushkeep.channels.preview import preview
 from pushkeep.notifications.log import Delivery, Outcome, Reason
 from pushkeep.notifications.models import Notification

@@ -9,8 +9,7 @@ from itertools import filterfalse, islice
 from pushkeep import clock
 from pushkeep.catalog.loading import get_catalog
 from pushkeep.channels.answers import Answer
-from pushkeep.channels.email import eligibility, pacing, ses
-from pushkeep.channels.email.digest_email import digest_email
+from pushkeep.channels.email import eligibility, emails, pacing, ses
 from pushkeep.channels.email.emails import Email
 from pushkeep.channels.retries import MAX_ATTEMPTS, entry_after
 from pushkeep.digests import contents, scheduling, store
@@ -118,7 +117,7 @@ def _unread(
 def _email(ref: str, preferences: Preferences, covered: list[Notification], total: int) -> Email:
     catalog = get_catalog()
     sections = contents.sections(covered, preferences.language(catalog), catalog)
-    return digest_email(ref, preferences, sections, total)
+    return emails.digest(ref, preferences, sections, total)
 
 
 def _attempt(email: Email, slot: Slot, last_try: Delivery | None, lease: Lease) -> Delivery:

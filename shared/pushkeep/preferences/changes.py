@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from pydantic import Field
 
+from pushkeep import mailboxes
 from pushkeep.catalog.models import Catalog
 from pushkeep.errors import invalid
 from pushkeep.fields import Model
@@ -136,7 +137,7 @@ class PreferencesPatch(Change):
 
 
 def _set_address(preferences: Preferences, address: str | None) -> None:
-    if (address or "").lower() != (preferences.email or "").lower():
+    if not mailboxes.is_same(address, preferences.email):
         preferences.email_proven = False
         preferences.confirmation_sent_at = None
     preferences.email = address

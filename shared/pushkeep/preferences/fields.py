@@ -6,6 +6,7 @@ from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, Field, StringConstraints
 
+from pushkeep import mailboxes
 from pushkeep.settings import settings
 
 
@@ -18,15 +19,9 @@ def _check_daily_limit(limit: int) -> int:
 def _check_email(address: str) -> str:
     if not address.strip():
         return ""
-    # Imported here: it is slow to load, and most changes carry no address.
-    from email_validator import EmailNotValidError, validate_email
-
-    try:
-        # SES takes only ASCII. test_environment admits .test and turns the DNS look-up off.
-        parsed = validate_email(address.strip(), allow_smtputf8=False, test_environment=True)
-    except EmailNotValidError:
-        raise ValueError("not an email address such as name@shop.example") from None
-    return str(parsed.ascii_email)
+    if (in_ascii := mailboxes.to_ascii(address.strip())) is None:
+        raise ValueError("not an email address such as name@shop.example")
+    return in_ascii
 
 
 @cache

@@ -20,7 +20,7 @@ def change_own(caller: Caller, change: Change) -> Preferences:
         identity = identity_of(caller)
         links = [store.save(alias) for alias in identity.register()]
         new = change.applied_to(identity.subject, get_catalog())
-        if new.email and new.email.lower() == (caller.verified_email or "").lower():
+        if mailboxes.is_same(new.email, caller.verified_email):
             new.email_proven = True
         return _write(identity.subject, change, new, links)
 

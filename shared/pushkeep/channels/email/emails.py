@@ -1,17 +1,22 @@
-"""The two emails that Pushkeep writes."""
+"""The mails that Pushkeep writes, ready for SES."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from pathlib import Path
 
 from pushkeep.catalog.loading import get_catalog
-from pushkeep.channels.email import links, markup
-from pushkeep.channels.email.texts import texts_in
+from pushkeep.channels.email import links, plain_text
+from pushkeep.channels.email.composing import Composer, Digest, Section, one_line
+from pushkeep.channels.email.views import MailView
 from pushkeep.channels.preview import Preview
 from pushkeep.participants.preferences import Preferences
 from pushkeep.settings import settings
 
-_BREAKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+# Gmail clips a mail at about 102 KB, which hides its unsubscribe link. This leaves room for the
+# layout, and for the third that base64 adds.
+MAX_DIGEST_BYTES = 68_000
+# How many entries a digest lists, and how much of each body: the first of these that fits.
+_DIGEST_SIZES = [(50, 200), (50, 80), (50, 0), (25, 0), (8, 0)]
 
 
 @dataclass(frozen=True)
@@ -20,64 +25,61 @@ class Email:
     subject: str
     text: str
     html: str
-    headers: dict[str, str] = field(default_factory=dict)
+    headers: dict[str, str]
+    reply_to: str | None
 
 
 def notification(ref: str, preferences: Preferences, shown: Preview, kind: str | None) -> Email:
-    title, body, url, *_ = shown
-    address = str(preferences.email)
     catalog = get_catalog()
-    lang = preferences.language(catalog)
-    texts = texts_in(lang)
     listed = catalog.kind_named(kind)
     refusable = listed if listed in catalog.refusable_kinds else None
-    way_out = links.url("unsubscribe", ref, address, lang, refusable)
-    link = absolute(url)
-    paragraphs = [title, body, f"{texts.open}: {link}", f"{texts.unsubscribe}: {way_out}"]
-    return Email(
-        to=address,
-        subject=one_line(title),
-        text="\n\n".join(filter(None, paragraphs)) + "\n",
-        html=markup.document(
-            lang,
-            title,
-            markup.paragraph(body),
-            markup.button(texts.open, link),
-            markup.footnote(texts.unsubscribe, way_out),
-        ),
-        headers=unsubscribe_headers(way_out),
-    )
+    unsubscribe_url = _link("unsubscribe", ref, preferences, refusable)
+    return _email(preferences, _composer(preferences).notification(shown, unsubscribe_url))
 
 
 def confirmation(ref: str, preferences: Preferences) -> Email:
-    """Holds no word that a user chose, since it may reach a stranger."""
-    address = str(preferences.email)
+    confirm_url = _link("confirm", ref, preferences)
+    return _email(preferences, _composer(preferences).confirmation(confirm_url))
+
+
+def digest(ref: str, preferences: Preferences, sections: Sequence[Section], total: int) -> Email:
+    from pushkeep.channels.email import layouts  # See _email.
+
+    composer = _composer(preferences)
+    unread = Digest(sections, total, preferences.email_digest == "weekly", settings().inbox_url)
+    unsubscribe_url = _link("unsubscribe", ref, preferences)
+    for listed, length in _DIGEST_SIZES:
+        mail = composer.digest(unread, unsubscribe_url, listed=listed, excerpt_length=length)
+        if len(layouts.content(mail).encode()) <= MAX_DIGEST_BYTES:
+            break
+    return _email(preferences, mail)
+
+
+def _composer(preferences: Preferences) -> Composer:
+    catalog = get_catalog()
+    return Composer(catalog, preferences.language(catalog), settings().site_url or "")
+
+
+def _link(action: links.Action, ref: str, preferences: Preferences, kind: str | None = None) -> str:
     lang = preferences.language(get_catalog())
-    texts = texts_in(lang)
-    link = links.url("confirm", ref, address, lang)
-    request = texts.confirm_request.format(site=urlsplit(settings().site_url or "").netloc)
+    return links.url(action, ref, str(preferences.email), lang, kind)
+
+
+def _email(preferences: Preferences, mail: MailView) -> Email:
+    # Imported here: it loads Jinja, which a delivery of only pushes does not need.
+    from pushkeep.channels.email import layouts
+
+    brand = get_catalog().brand
+    layout = Path(settings().catalog_path).parent / brand.layout if brand.layout else None
+    headers = {"Auto-Submitted": "auto-generated"}  # RFC 3834: asks for no holiday reply
+    if mail.unsubscribe_url:
+        headers["List-Unsubscribe"] = f"<{mail.unsubscribe_url}>"
+        headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
     return Email(
-        to=address,
-        subject=texts.confirm_subject,
-        text=f"{request}\n\n{texts.confirm}: {link}\n",
-        html=markup.document(
-            texts.lang,
-            texts.confirm_subject,
-            markup.paragraph(request),
-            markup.button(texts.confirm, link),
-        ),
+        to=str(preferences.email),
+        subject=one_line(mail.title),
+        text=plain_text.render(mail),
+        html=layouts.render(mail, layout),
+        headers=headers,
+        reply_to=brand.reply_to,
     )
-
-
-def absolute(url: str) -> str:
-    link = f"{settings().site_url}{url}" if url.startswith("/") else url
-    return link.replace(" ", "%20")  # in plain text, a space would end it
-
-
-def unsubscribe_headers(url: str) -> dict[str, str]:
-    return {"List-Unsubscribe": f"<{url}>", "List-Unsubscribe-Post": "List-Unsubscribe=One-Click"}
-
-
-def one_line(title: str) -> str:
-    # A mail program would decode "=?...?=" as an encoded word; a zero-width space keeps it text.
-    return _BREAKS.sub(" ", title).strip().replace("=?", "=\u200b?")

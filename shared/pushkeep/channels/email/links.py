@@ -20,6 +20,10 @@ class Link(NamedTuple):
     expires: int | None  # an old mail's way out must go on working
     kind: str | None = None  # its keyed hash; None: every kind
 
+    @property
+    def has_expired(self) -> bool:
+        return self.expires is not None and self.expires <= clock.now().timestamp()
+
     def is_for(self, kind: str) -> bool:
         return self.kind == _hash_of_kind(self.ref, kind)
 
@@ -40,9 +44,9 @@ def sign(action: Action, link: Link) -> str:
 
 
 def read(action: Action, token: str) -> Link | None:
+    """Also one that has expired, whose page still speaks its language."""
     claims = api.verify(f"email {action}", token)
-    link = Link(**claims) if claims else None
-    return None if link and link.expires and link.expires <= clock.now().timestamp() else link
+    return Link(**claims) if claims else None
 
 
 def _hash_of_kind(ref: str, kind: str) -> str:

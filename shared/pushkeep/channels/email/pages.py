@@ -6,10 +6,10 @@ from functools import partial
 from pydantic import Field
 
 from pushkeep.catalog.loading import get_catalog
-from pushkeep.channels.email import links, markup
+from pushkeep.channels.email import links
 from pushkeep.channels.email.links import Link
-from pushkeep.channels.email.markup import Markup
-from pushkeep.channels.email.texts import Texts, texts_in
+from pushkeep.channels.email.page_view import Form, show
+from pushkeep.channels.email.wording import Words, words_for
 from pushkeep.fields import Model
 from pushkeep.http.responses import Html
 from pushkeep.mailboxes import fingerprint
@@ -18,56 +18,75 @@ from pushkeep.participants.preferences import Preferences
 from pushkeep.preferences import kinds
 from pushkeep.table import writes
 
+MAX_ACCEPTED = 10  # of the languages in Accept-Language
+
 
 class LinkQuery(Model):
     token: str = Field(default="", description="As it stands in the email's link.", repr=False)
 
 
-def ask_to_confirm(token: str) -> Html:
-    if (link := links.read("confirm", token)) is None:
-        return _bad_link("en")
-    texts = texts_in(link.lang)
-    return _page(texts, texts.confirm_question, markup.form(texts.confirm))
-
-
-def confirm(token: str) -> Html:
-    link = links.read("confirm", token)
-    if link is None or not _change(link, _prove_address):
-        return _bad_link(link.lang if link else "en")
-    texts = texts_in(link.lang)
-    return _page(texts, texts.confirmed)
-
-
-def ask_to_unsubscribe(token: str) -> Html:
-    if (link := links.read("unsubscribe", token)) is None:
-        return _bad_link("en")
-    texts = texts_in(link.lang)
-    if (kind := _refusable_kind(link)) is None:
-        return _page(texts, texts.unsubscribe_question, markup.form(texts.unsubscribe_all))
-    label = _label(kind, link.lang)
-    return _page(
-        texts,
-        texts.unsubscribe_kind_question.format(label=label),
-        markup.form(texts.unsubscribe_kind.format(label=label)),
-        _offer_to_stop_all(link),
+class LinkHeaders(Model):
+    accept_language: str = Field(
+        default="",
+        alias="accept-language",
+        description="Chooses the page's language if the token cannot be read.",
     )
 
 
-def unsubscribe(token: str) -> Html:
+def ask_to_confirm(token: str, accept_language: str) -> Html:
+    link = links.read("confirm", token)
+    words = _words(link, accept_language)
+    if link is None or link.has_expired:
+        return _bad_link(words)
+    return show(words, words.say("confirm_question"), [Form(words.say("confirm"))])
+
+
+def confirm(token: str, accept_language: str) -> Html:
+    link = links.read("confirm", token)
+    words = _words(link, accept_language)
+    if link is None or link.has_expired or not _change(link, _prove_address):
+        return _bad_link(words)
+    return show(words, words.say("confirmed"))
+
+
+def ask_to_unsubscribe(token: str, accept_language: str) -> Html:
+    link = links.read("unsubscribe", token)
+    words = _words(link, accept_language)
+    if link is None:
+        return _bad_link(words)
+    if (kind := _refusable_kind(link)) is None:
+        return show(words, words.say("unsubscribe_question"), [Form(words.say("unsubscribe_all"))])
+    label = _label(kind, link.lang)
+    forms = [Form(words.say("unsubscribe_kind", label=label)), _offer_to_stop_all(link, words)]
+    return show(words, words.say("unsubscribe_kind_question", label=label), forms)
+
+
+def unsubscribe(token: str, accept_language: str) -> Html:
     """If the address is no longer the participant's, mail to it has stopped already."""
-    if (link := links.read("unsubscribe", token)) is None:
-        return _bad_link("en")
-    texts = texts_in(link.lang)
+    link = links.read("unsubscribe", token)
+    words = _words(link, accept_language)
+    if link is None:
+        return _bad_link(words)
     if (kind := _refusable_kind(link)) is None:
         _change(link, _stop_all)
-        return _page(texts, texts.unsubscribed)
+        return show(words, words.say("unsubscribed"))
     _change(link, partial(kinds.stop_email, kind=kind, catalog=get_catalog()))
-    return _page(
-        texts,
-        texts.unsubscribed_kind.format(label=_label(kind, link.lang)),
-        markup.paragraph(texts.other_kinds_continue),
-        _offer_to_stop_all(link),
+    return show(
+        words,
+        words.say("unsubscribed_kind", label=_label(kind, link.lang)),
+        [_offer_to_stop_all(link, words)],
+        note=words.say("other_kinds_continue"),
     )
+
+
+def _words(link: Link | None, accept_language: str) -> Words:
+    catalog = get_catalog()
+    if link:
+        return words_for(link.lang, catalog)
+    # Browsers list languages in the order of their weights.
+    wanted = (each.partition(";")[0] for each in accept_language.split(",")[:MAX_ACCEPTED])
+    supported = filter(None, map(catalog.language, wanted))
+    return words_for(next(supported, catalog.default_language), catalog)
 
 
 def _refusable_kind(link: Link) -> str | None:
@@ -80,9 +99,9 @@ def _label(kind: str, lang: str) -> str:
     return catalog.resolve(catalog.kinds[kind].label, lang)
 
 
-def _offer_to_stop_all(link: Link) -> Markup:
+def _offer_to_stop_all(link: Link, words: Words) -> Form:
     token = links.sign("unsubscribe", link._replace(kind=None))
-    return markup.second_form(texts_in(link.lang).unsubscribe_all, f"?token={token}")
+    return Form(words.say("unsubscribe_all"), f"?token={token}")
 
 
 def _prove_address(preferences: Preferences) -> None:
@@ -112,10 +131,5 @@ def _change(link: Link, edit: Callable[[Preferences], None]) -> bool:
     return writes.optimistically(read_and_write)
 
 
-def _bad_link(lang: str) -> Html:
-    texts = texts_in(lang)
-    return Html(markup.document(texts.lang, texts.bad_link), status=400)
-
-
-def _page(texts: Texts, title: str, *parts: Markup) -> Html:
-    return Html(markup.document(texts.lang, title, *parts))
+def _bad_link(words: Words) -> Html:
+    return show(words, words.say("bad_link"), status=400)

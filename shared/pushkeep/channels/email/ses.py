@@ -39,9 +39,9 @@ def send(email: Email, waiting_since: datetime) -> Answer:
     content: dict[str, object] = {
         "Subject": _utf8(email.subject),
         "Body": {"Text": _utf8(email.text), "Html": _utf8(email.html)},
+        "Headers": [{"Name": name, "Value": value} for name, value in email.headers.items()],
     }
-    if email.headers:
-        content["Headers"] = [{"Name": k, "Value": value} for k, value in email.headers.items()]
+    reply_to = {"ReplyToAddresses": [email.reply_to]} if email.reply_to else {}
     try:
         aws.client("sesv2").send_email(
             # SES wants a display name quoted if it has a comma, and encoded if it is not ASCII.
@@ -49,6 +49,7 @@ def send(email: Email, waiting_since: datetime) -> Answer:
             Destination={"ToAddresses": [email.to]},
             Content={"Simple": content},
             ConfigurationSetName=config.email_configuration_set,
+            **reply_to,
         )
     except Exception as error:
         log_failure("SES did not take a mail", error)
