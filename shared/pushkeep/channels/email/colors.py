@@ -8,6 +8,7 @@ BLACK = "#000000"
 # WCAG's least contrast for text, and for the shape of a control.
 TEXT_CONTRAST = 4.5
 SHAPE_CONTRAST = 3.0
+DARK_LINK_CONTRAST = 7.0  # On a dark ground, the least looks dim.
 
 _STEPS = 20
 
@@ -51,7 +52,7 @@ def dark(brand: str) -> Scheme:
         line="#363a44",
         text="#eceef2",
         muted="#a9afbc",
-        link=_shifted(brand, WHITE, card, TEXT_CONTRAST),
+        link=_shifted(brand, WHITE, card, DARK_LINK_CONTRAST),
         button=button,
         button_edge=button,
         button_text=_text_on(button),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from pushkeep.catalog.languages import direction
 from pushkeep.catalog.models import Catalog
 from pushkeep.channels.email.views import BrandView, Button, Entry, MailView, SectionView, absolute
 from pushkeep.channels.email.wording import words_for
@@ -36,12 +37,15 @@ class Composer:
             MailView, lang=words.lang, dir=words.dir, brand=self._brand, words=words.texts
         )
 
-    def notification(self, shown: Preview, unsubscribe_url: str) -> MailView:
+    def notification(
+        self, shown: Preview, unsubscribe_url: str, *, is_private: bool = False
+    ) -> MailView:
         return self._mail(
             type="notification",
             title=shown.title,
             title_lang=shown.lang,
-            body=shown.body,
+            body=self._words.say("private_body") if is_private else shown.body,
+            body_lang=self._words.lang if is_private else _body_lang(shown),
             url=self._absolute(shown.url),
             url_label=self._words.say("open"),
             image=shown.image,
@@ -57,6 +61,7 @@ class Composer:
             title=self._words.say("confirm_subject"),
             title_lang=self._words.lang,
             body=self._words.say("confirm_request", site=self._brand.name),
+            body_lang=self._words.lang,
             url=confirm_url,
             url_label=self._words.say("confirm"),
         )
@@ -77,6 +82,7 @@ class Composer:
             title=say("weekly_digest" if digest.is_weekly else "daily_digest", count=digest.total),
             title_lang=self._words.lang,
             body="",
+            body_lang=None,
             url=self._absolute(digest.inbox_url),
             url_label=say("open_inbox"),
             sections=sections,
@@ -89,6 +95,7 @@ class Composer:
             title=one_line(shown.title),
             title_lang=shown.lang,
             body=_excerpt(shown.body, excerpt_length) if excerpt_length else "",
+            body_lang=_body_lang(shown),
             url=self._absolute(shown.url),
         )
 
@@ -96,6 +103,13 @@ class Composer:
 def one_line(title: str) -> str:
     # A mail program would decode "=?...?=" as an encoded word; a zero-width space keeps it text.
     return _BREAKS.sub(" ", title).strip().replace("=?", "=\u200b?")
+
+
+def _body_lang(shown: Preview) -> str | None:
+    """The title's, unless it runs the other way, like a Hebrew comment under an English title."""
+    # A right-to-left sentence is often mostly a product's name, so there one letter is enough.
+    runs = direction(shown.body, shown.lang if shown.dir == "rtl" else None)
+    return shown.lang if runs == shown.dir else None
 
 
 def _excerpt(body: str, length: int) -> str:

@@ -29,12 +29,15 @@ class Email:
     reply_to: str | None
 
 
-def notification(ref: str, preferences: Preferences, shown: Preview, kind: str | None) -> Email:
+def notification(
+    ref: str, preferences: Preferences, shown: Preview, kind: str | None, *, is_private: bool
+) -> Email:
     catalog = get_catalog()
     listed = catalog.kind_named(kind)
     refusable = listed if listed in catalog.refusable_kinds else None
     unsubscribe_url = _link("unsubscribe", ref, preferences, refusable)
-    return _email(preferences, _composer(preferences).notification(shown, unsubscribe_url))
+    mail = _composer(preferences).notification(shown, unsubscribe_url, is_private=is_private)
+    return _email(preferences, mail)
 
 
 def confirmation(ref: str, preferences: Preferences) -> Email:

@@ -132,4 +132,4 @@ def _change(link: Link, edit: Callable[[Preferences], None]) -> bool:
 
 
 def _bad_link(words: Words) -> Html:
-    return show(words, words.say("bad_link"), status=400)
+    return show(words, words.say("bad_link"), note=words.say("bad_link_advice"), status=400)

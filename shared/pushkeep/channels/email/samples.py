@@ -6,7 +6,7 @@ from pushkeep.catalog.models import Catalog
 from pushkeep.channels.email.composing import Composer, Digest, Section
 from pushkeep.channels.email.views import MailView
 from pushkeep.channels.preview import Preview
-from pushkeep.notifications.models import Action
+from pushkeep.notifications.wording import Action
 
 MARKUP = "<sample-markup>"
 
@@ -31,7 +31,9 @@ def every_mail(catalog: Catalog) -> Iterator[tuple[str, MailView]]:
         mails = {
             "a notification": composer.notification(_PLAIN, _UNSUBSCRIBE),
             "a notification with images and actions": composer.notification(_RICH, _UNSUBSCRIBE),
-            "a private kind's notification": composer.notification(_PRIVATE, _UNSUBSCRIBE),
+            "a private notification": composer.notification(
+                _PRIVATE, _UNSUBSCRIBE, is_private=True
+            ),
             "a digest": _digest(composer, total=3),
             "a digest that lists only some": _digest(composer, total=60),
             "a confirmation": composer.confirmation(_CONFIRM),

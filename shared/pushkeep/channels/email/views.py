@@ -47,14 +47,14 @@ class Entry:
     title: str
     title_lang: str | None
     body: str
+    body_lang: str | None
     url: str
     title_dir: Direction = field(init=False)
     body_dir: Direction = field(init=False)
 
     def __post_init__(self) -> None:
         self.title_dir = direction(self.title, self.title_lang)
-        # Under an English title, the body may be a comment that someone wrote in Hebrew.
-        self.body_dir = direction(self.body, self.title_lang if self.title_dir == "rtl" else None)
+        self.body_dir = direction(self.body, self.body_lang)
 
 
 @dataclass(frozen=True)
