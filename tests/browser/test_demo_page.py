@@ -149,8 +149,12 @@ def test_mail_is_confirmed_from_the_page_and_waits_out_quiet_hours(stack, page):
     page.get_by_label("Email address").fill("ada@example.org")
     click(page, "Save")
     mail.get_by_text("To ada@example.org").click()
+    shown = mail.frame_locator("iframe")
+    confirm = shown.get_by_role("link", name="Confirm this address")
+    expect(confirm).to_have_css("color", "rgb(255, 255, 255)")  # No policy blocks its styles.
+    assert mail.locator("iframe").evaluate("(frame) => frame.contentDocument") is None
     with page.expect_popup() as popup:
-        mail.get_by_role("link").click()
+        confirm.click()
     with popup.value.expect_navigation():
         popup.value.get_by_role("button").click()
     popup.value.close()
@@ -159,6 +163,8 @@ def test_mail_is_confirmed_from_the_page_and_waits_out_quiet_hours(stack, page):
         page.get_by_role("switch", name="Quiet hours").click()
     midnight = datetime.combine(datetime.now(ROME) + timedelta(days=2), time(), ROME)
     stack.timeline.advance(midnight.timestamp() - stack.clock.now())
+    page.get_by_text("Image, icon and actions").click()
+    page.get_by_label("First action").fill("Track it")
     expect(send(page, "At night")).to_contain_text("pending")
     page.get_by_role("combobox", name="Kind").select_option("Security")
     expect(send(page, "Cannot wait")).to_contain_text("email accepted")
@@ -168,6 +174,9 @@ def test_mail_is_confirmed_from_the_page_and_waits_out_quiet_hours(stack, page):
     click(page, "+1 day")
     expect(mail).to_contain_text("At night")
     expect(page.locator("#pushes")).to_contain_text("At night")
+    newest = mail.locator("li").first
+    newest.get_by_text("To ada@example.org").click()
+    expect(newest.frame_locator("iframe").get_by_role("link", name="Track it")).to_be_visible()
 
 
 def test_the_simulated_device_steps_in_when_the_push_service_fails(chromium, tab, stack):

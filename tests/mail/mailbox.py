@@ -31,11 +31,27 @@ class Parsed(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.structure, self.links, self.text = [], [], ""
+        self._elements = []
+        self._around_text = {}
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
         self.structure.append((tag, [name for name, _ in attributes]))
         self.links += [value for name, value in attributes if name == "href"]
+        self._elements.append((tag, dict(attributes)))
 
     def handle_data(self, data):
-        self.text += data
+        if data.strip() and self.lasttag != "style":
+            self.text += data
+            self._around_text[data.strip()] = self._elements[-1][1] if self._elements else {}
+
+    def values(self, tag, attribute):
+        return [found.get(attribute) for name, found in self._elements if name == tag]
+
+    @property
+    def language(self):
+        return (*self.values("html", "lang"), *self.values("html", "dir"))
+
+    def language_of(self, text):
+        """As the last element with exactly this text has it."""
+        return self._around_text[text].get("lang"), self._around_text[text].get("dir")

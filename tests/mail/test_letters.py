@@ -22,7 +22,7 @@ def test_both_parts_are_in_the_readers_language(stack, sender):
         assert "Non ricevere più queste email" in part
     assert f"Apri: {stack.url}/orders/7\n" in mail["text"]
     assert html.links == [f"{stack.url}/orders/7", link_in(mail, "unsubscribe")]
-    assert '<html lang="it">' in mail["html"]
+    assert html.language == ("it", "ltr")
 
 
 def test_a_title_injects_no_header(stack, sender):
@@ -57,17 +57,20 @@ def test_a_private_kind_carries_only_its_label_and_a_link(stack, sender):
 
     (mail,) = stack.mail
     assert mail["subject"] == "Security"
+    assert "You have a new notification." in mail["text"]
     assert Parsed(mail["html"]).links[0] == f"{stack.url}/inbox?notification={sent['id']}"
     for secret in ("Girona", "sign-in", "/account/security"):
         assert secret not in str(mail)
 
 
 def test_a_language_without_built_in_words_gets_english_around_its_own_text(stack, sender):
-    stack.use_catalog({"languages": ["en", "de"]})
-    sender.deliver(reader(stack, lang="de"), title={"en": "Hello", "de": "Hallo"})
+    stack.use_catalog({"languages": ["en", "he"]})
+    sender.deliver(reader(stack, lang="he"), title={"en": "Hello", "he": "שלום"})
 
-    assert stack.mail[0]["subject"] == "Hallo"
+    assert stack.mail[0]["subject"] == "שלום"
     assert "Stop these emails" in stack.mail[0]["text"]
+    html = Parsed(stack.mail[0]["html"])
+    assert (html.language, html.language_of("שלום")) == (("en", "ltr"), ("he", "rtl"))
 
 
 @pytest.mark.parametrize("name", ["", "Shop", "Shop, Inc.", "Caffè Roma"])

@@ -8,6 +8,9 @@ from tests.mail.mailbox import ADDRESS, Parsed, link_in, logged, reader, refuse_
 from tests.support.callers import ok
 from tests.support.harness import at_once
 
+from pushkeep import mailboxes
+from pushkeep.keys import api
+
 CONFIRMATION = "Confirm your email address"
 
 
@@ -57,6 +60,33 @@ def test_only_a_post_confirms(stack, ada, sender):
 def test_a_token_vouches_only_for_its_own_verified_address(stack, claims, confirmed):
     assert give_address(stack.participant(**claims))["email_confirmed"] is confirmed
     assert len(stack.mail) == (0 if confirmed else 1)
+
+
+@pytest.mark.slow
+def test_a_token_vouches_for_its_address_in_an_international_domain(stack):
+    person = stack.participant(email="Ada@Bücher.example", email_verified=True)
+    saved = give_address(person, "ada@bücher.example")
+
+    assert (saved["email"], saved["email_confirmed"]) == ("ada@xn--bcher-kva.example", True)
+    assert mailboxes.fingerprint("Ada@Bücher.example") == api.digest("address", saved["email"])
+
+
+@pytest.mark.parametrize(
+    ("claimed", "saved", "is_same"),
+    [
+        (" ADA@Shop.example", "ada@shop.example", True),
+        ("ada@BÜCHER.example", "ada@xn--bcher-kva.example", True),
+        ("ada@bu\u0308cher.example", "Ada@XN--bcher-kva.example", True),
+        ("ada@bücher.example", "ada@bucher.example", False),
+        ("ada@straße.example", "ada@strasse.example", False),
+        ("\N{KELVIN SIGN}im@shop.example", "kim@shop.example", False),
+        ("a.da+1@shop.example", "ada@shop.example", False),
+        ("nö address", "ada@shop.example", False),
+        (None, None, False),
+    ],
+)
+def test_two_addresses_are_compared_in_one_normal_form(claimed, saved, is_same):
+    assert mailboxes.is_same(claimed, saved) is is_same
 
 
 def test_confirmation_can_be_turned_off(stack, ada, sender):
@@ -161,6 +191,7 @@ def test_one_click_unsubscribe_acts_on_post_only_and_leaves_push_on(stack, sende
     sender.deliver(person)
     link = link_in(stack.mail[0], "unsubscribe")
     assert stack.mail[0]["headers"] == {
+        "Auto-Submitted": "auto-generated",
         "List-Unsubscribe": f"<{link}>",
         "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
     }

@@ -160,6 +160,7 @@ def _of_mail(request):
     if len(headers) > MAX_MAIL_HEADERS:
         yield f"{len(headers)} headers"
     addresses = [request["FromEmailAddress"], *request["Destination"]["ToAddresses"]]
+    addresses += request.get("ReplyToAddresses", [])
     if not all(text.isascii() and text.isprintable() for text in headers + addresses):
         yield "a header or address that is not printable ASCII"
     if any(len(text) > MAX_MAIL_HEADER_LENGTH for text in headers):
