@@ -126,7 +126,9 @@ function mailRow({ id, to, subject, text }) {
     sandbox: "allow-popups allow-popups-to-escape-sandbox",
   });
   // Splitting on a group puts the links at the odd positions.
-  const plain = text.split(/(https?:\/\/\S+)/).map((part, index) => (index % 2 ? link(part) : part));
+  const plain = text
+    .split(/(https?:\/\/\S+)/)
+    .map((part, index) => (index % 2 ? link(part) : part));
   const details = h(
     "details",
     {},
