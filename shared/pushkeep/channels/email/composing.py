@@ -1,4 +1,4 @@
-"""What each of the three mails says. No I/O but reading words: the checks compose samples too."""
+"""What each of the three mails says. It needs no settings or keys, so a build can use it too."""
 
 import re
 from collections.abc import Sequence
