@@ -5,8 +5,8 @@
 web/node_modules/.package-lock.json: web/package-lock.json
 	cd web && npm ci --ignore-scripts
 
-web-check: web/node_modules/.package-lock.json  ## Lint and type-check web/, and hold it to its size budget
-	cd web && npm run --silent lint && npm run --silent types && npm run --silent size
+web-check: web/node_modules/.package-lock.json  ## Lint, type-check and unit-test web/, and hold it to its size budget
+	cd web && npm run --silent lint && npm run --silent types && npm run --silent test && npm run --silent size
 
 web-format: web/node_modules/.package-lock.json  ## Format web/
 	cd web && npm run --silent format

@@ -14,7 +14,7 @@ from pushkeep_cli.project import WEB
 
 PAGES = Path(__file__).parent / "site"
 WORKER = 'importScripts("/pushkeep/worker.js"); installPushkeep();'
-POLICY = "default-src 'self'; connect-src *"
+POLICY = "default-src 'self'; connect-src *; img-src https:"
 
 
 class Shop:

@@ -16,6 +16,12 @@ export function obstacle() {
   return inAppleTab && navigator.maxTouchPoints ? "needs-install" : "unsupported";
 }
 
+/** The language and zone to use for someone who has chosen none. */
+export const hints = () => ({
+  lang: navigator.language,
+  timezone: new Intl.DateTimeFormat().resolvedOptions().timeZone,
+});
+
 /**
  * The browser's exception is replaced, since its text may quote the endpoint.
  * @template T

@@ -7,6 +7,7 @@ import { Retractions } from "./retractions.js";
 
 /** @import { Lifecycle } from "./lifecycle.js" */
 /** @import { GetToken, Login } from "./login.js" */
+/** @typedef {import("./types.js").Action} Action */
 /** @typedef {import("./types.js").Device} Device */
 /** @typedef {import("./types.js").InboxItem} InboxItem */
 /** @typedef {import("./types.js").Kind} Kind */

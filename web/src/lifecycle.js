@@ -76,6 +76,7 @@ export class Lifecycle {
         subscription,
         record_id: consent?.records[0]?.recordId,
         key_version: consent?.keyVersion,
+        hints: browser.hints(),
       });
     const answer = await report(subscription).catch((error) => {
       // A subscription that the server cannot use, such as one on a retired key, is as good as none.
@@ -113,6 +114,7 @@ export class Lifecycle {
       scope: new URL(worker.scope).pathname,
       key_version: keyVersion,
       request_id: crypto.randomUUID(),
+      hints: browser.hints(),
     });
     const others = this.records.filter(({ recordId }) => recordId !== record.recordId);
     await this.#remember(worker, subscription, [...others, record], device_token);

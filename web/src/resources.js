@@ -44,6 +44,12 @@ export function inbox(call, changed, listed) {
     unreadCount: async () => (await call("GET", "/notifications/unread-count")).data,
     /** @param {string} id */
     markRead: (id) => change("PUT", path(id)),
+    /**
+     * Records a click, unless one is recorded already, and marks the notification read.
+     * @param {string} id
+     * @param {string} [action] The id of one of its actions.
+     */
+    click: (id, action) => change("POST", `${path(id)}/click`, { action }),
     /** @param {string} [before] The `created_at` of the newest to mark; by default, now. */
     markAllRead: (before) => change("POST", "/notifications/read-all", { before }),
     /** @param {string} id */

@@ -64,7 +64,15 @@
  * @property {string} created_at
  * @property {string | null} read_at
  * @property {string | null} clicked_at
+ * @property {string | null} lang The title's language, where it is known.
+ * @property {"ltr" | "rtl"} dir The title's direction.
+ * @property {string | null} image
+ * @property {string | null} icon
+ * @property {Action[]} actions Up to two.
+ * @property {Record<string, unknown> | null} data The sender's own object.
  */
+
+/** @typedef {{id: string, label: string, url: string}} Action */
 
 /**
  * @typedef {object} Preferences

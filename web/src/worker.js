@@ -3,12 +3,25 @@
 
 /**
  * @typedef {object} PushkeepWorkerOptions
- * @property {string} [icon]
+ * @property {string} [icon] For a push that has none.
  * @property {string} [badge]
  * @property {{title: string, body?: string, url?: string}} [fallback] Shown for a push that is
  *   empty or unreadable. By default, the site's host name.
  * @property {(event: PushEvent) => boolean} [ignore] Claims a push for the site's own handler.
  *   Needed only for pushes that are empty or not JSON.
+ */
+
+/**
+ * @typedef {object} PushkeepPush
+ * @property {string} title
+ * @property {string} [body]
+ * @property {{url?: string, notification_id?: string, custom?: Record<string, unknown>}} data
+ * @property {string} [tag] One for a push and its repeats, or for all with one collapse key.
+ * @property {string | null} [lang]
+ * @property {NotificationDirection} [dir]
+ * @property {string} [icon]
+ * @property {string} [image]
+ * @property {{id: string, label: string, url: string}[]} [actions]
  */
 
 /**
@@ -27,11 +40,11 @@ function installPushkeep({ icon, badge, fallback, ignore } = {}) {
     const push = read(event);
     if (push === undefined) {
       const { title = location.hostname, body, url } = fallback ?? {};
-      event.waitUntil(show(title, body, { url }));
+      event.waitUntil(show({ title, body, data: { url } }));
     } else if (push?.data?.notification_id && push.data.click_tracking_token) {
       // The site's own handler would show it a second time.
       event.stopImmediatePropagation();
-      event.waitUntil(show(push.title, push.body, push.data, push.tag));
+      event.waitUntil(show(push));
     }
   });
 
@@ -40,7 +53,8 @@ function installPushkeep({ icon, badge, fallback, ignore } = {}) {
     if (!data) return;
     event.stopImmediatePropagation();
     event.notification.close();
-    event.waitUntil(Promise.allSettled([open(data.url), report(data, event.action)]));
+    const action = data.actions?.find((/** @type {{id: string}} */ { id }) => id === event.action);
+    event.waitUntil(Promise.allSettled([open((action ?? data).url), report(data, event.action)]));
   });
 
   worker.addEventListener("pushsubscriptionchange", (event) => {
@@ -74,15 +88,25 @@ function installPushkeep({ icon, badge, fallback, ignore } = {}) {
 
   /**
    * Showing comes first: browsers cancel a subscription whose pushes stay silent.
-   * @param {string} title
-   * @param {string | undefined} body
-   * @param {{url?: string, notification_id?: string}} data
-   * @param {string} [tag] One for a push and its repeats, or for all with one collapse key.
+   * @param {PushkeepPush} push
    */
-  async function show(title, body, data, tag = data.notification_id ?? "pushkeep") {
-    // Without renotify, an update would replace the last one in silence.
-    const renotify = tag !== (data.notification_id ?? "pushkeep");
-    const options = { body, icon, badge, tag, renotify, data: { pushkeep: data } };
+  async function show(push) {
+    const { title, body, data, dir, image, actions } = push;
+    const ownTag = data.notification_id ?? "pushkeep";
+    const tag = push.tag ?? ownTag;
+    const options = {
+      body,
+      badge,
+      tag,
+      // Without renotify, an update would replace the last one in silence.
+      renotify: tag !== ownTag,
+      dir,
+      lang: push.lang ?? "",
+      icon: push.icon ?? icon,
+      image,
+      actions: actions?.map(({ id, label }) => ({ action: id, title: label })),
+      data: { pushkeep: { ...data, actions } },
+    };
     try {
       await registration.showNotification(title, options);
     } finally {

@@ -17,10 +17,10 @@ export class Bell extends Component {
   start() {
     const { text } = this;
     const badge = h("span", { class: "badge", part: "badge", "aria-hidden": "true" });
-    const announcer = h("span", { class: "unseen", role: "status" });
+    const announcer = h("span", { class: "unseen", role: "status", lang: this.language });
     const panel = h("dialog", {
       part: "panel",
-      lang: this.language,
+      ...this.langAndDir,
       "aria-label": text.notifications,
       onclick: (/** @type {MouseEvent} */ event) => {
         // A click on the backdrop has the dialog itself as its target.
@@ -29,11 +29,14 @@ export class Bell extends Component {
       onclose: () => panel.open || fill(panel),
     });
     const open = () => {
-      const { top, bottom, right } = button.getBoundingClientRect();
+      const { top, bottom, left, right } = button.getBoundingClientRect();
       const upwards = top > innerHeight - bottom;
       panel.classList.toggle("upwards", upwards);
       panel.style.setProperty("--offset", `${(upwards ? innerHeight - top : bottom) + GAP}px`);
-      panel.style.setProperty("--left", `${Math.max(GAP, right - PANEL_WIDTH)}px`);
+      // The panel ends where the bell does, in the page's direction, as far as the window allows.
+      const aligned = getComputedStyle(this).direction === "rtl" ? left : right - PANEL_WIDTH;
+      const furthest = document.documentElement.clientWidth - PANEL_WIDTH - GAP;
+      panel.style.setProperty("--left", `${Math.max(GAP, Math.min(aligned, furthest))}px`);
       const inbox = this.nested("inbox");
       inbox.append(iconButton("close", text.close, { onclick: () => panel.close() }));
       fill(panel, inbox);
@@ -46,6 +49,7 @@ export class Bell extends Component {
       {
         class: "icon bell",
         part: "button",
+        lang: this.language,
         "aria-haspopup": "dialog",
         "aria-label": text.notifications,
         onclick: open,
@@ -58,9 +62,10 @@ export class Bell extends Component {
     let known = Infinity;
     /** @param {{count: number}} unread */
     const show = ({ count }) => {
-      const label = count ? `${text.notifications}, ${text.unread}: ${count}` : text.notifications;
+      const label = count ? this.counted(text.unreadCount, count) : text.notifications;
       button.setAttribute("aria-label", label);
-      badge.textContent = count > 99 ? "99+" : `${count || ""}`;
+      const digits = count ? Math.min(count, 99).toLocaleString(this.language) : "";
+      badge.textContent = count > 99 ? `${digits}+` : digits;
       announcer.textContent = count > known ? label : "";
       known = count;
     };

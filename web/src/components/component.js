@@ -1,14 +1,8 @@
 import { fill, h } from "./dom.js";
 import { styles } from "./styles.js";
-import ca from "./texts/ca.js";
 import en from "./texts/en.js";
-import es from "./texts/es.js";
-import it from "./texts/it.js";
 
 /** @import { Pushkeep } from "../client.js" */
-
-/** @type {Record<string, typeof en>} */
-const TEXTS = { en, it, es, ca };
 
 /**
  * Unlike `closest`, it also looks outside the site's own shadow roots.
@@ -26,11 +20,15 @@ export class Component extends HTMLElement {
   static observedAttributes = ["lang", "theme"];
   /** @type {Pushkeep} */
   static client;
+  /** @type {ReturnType<typeof import("./languages.js").translator>} */
+  static translate;
 
   client = /** @type {typeof Component} */ (this.constructor).client;
   root = this.attachShadow({ mode: "open" });
   language = "en";
   text = en;
+  /** For the outermost element. It follows the words shown, which may not be the page's. */
+  langAndDir = {};
   /** @type {AbortController | undefined} */
   #run;
   #tickets = 0;
@@ -38,11 +36,19 @@ export class Component extends HTMLElement {
   connectedCallback() {
     this.#run?.abort();
     this.#run = new AbortController();
+    const { signal } = this.#run;
     this.#tickets++;
-    const wanted = nearestLang(this).split("-")[0].toLowerCase();
-    this.language = wanted in TEXTS ? wanted : "en";
-    this.text = TEXTS[this.language];
     this.root.adoptedStyleSheets = [styles];
+    const translation = Component.translate(nearestLang(this));
+    if (translation instanceof Promise) {
+      // Blank until the words arrive, rather than English for a moment.
+      fill(this.root);
+      translation.then(() => signal.aborted || this.connectedCallback());
+      return;
+    }
+    this.text = translation.text;
+    this.language = translation.language;
+    this.langAndDir = { lang: this.language, dir: translation.direction };
     // Nothing of one person's may stay on screen for the next.
     this.on("accountchange", () => this.connectedCallback());
     this.start();
@@ -117,6 +123,14 @@ export class Component extends HTMLElement {
   update(parent, ...children) {
     const next = h("div", {}, ...children);
     if (next.innerHTML !== parent.innerHTML) this.redraw(parent, ...next.childNodes);
+  }
+
+  /**
+   * @param {string} text
+   * @param {number} count Takes the place of `{count}`, in the language's digits.
+   */
+  counted(text, count) {
+    return text.replace("{count}", count.toLocaleString(this.language));
   }
 
   /**

@@ -28,6 +28,14 @@ export function fill(parent, ...children) {
   parent.replaceChildren(.../** @type {(Node | string)[]} */ (children.filter(Boolean)));
 }
 
+/**
+ * Texts that may each be in another language, and so run another way, with dots between them.
+ * @param {...(string | false)} texts
+ */
+export function phrases(...texts) {
+  return texts.flatMap((text) => (text ? [" · ", h("bdi", {}, text)] : [])).slice(1);
+}
+
 const ICONS = {
   bell: "M6 9a6 6 0 0 1 12 0c0 6 2 8 2 8H4s2-2 2-8m4 11.5a2.5 2.5 0 0 0 4 0",
   check: "m5 12.5 4.5 4.5L19 7.5",
@@ -84,5 +92,6 @@ export function timeAgo(moment, language) {
   if (minutes < 1) text = relative.format(0, "second");
   else if (minutes < 60) text = relative.format(-minutes, "minute");
   else if (minutes < 1440) text = relative.format(-Math.floor(minutes / 60), "hour");
-  return h("time", { datetime: moment, title: date.toLocaleString(language) }, text);
+  // A browser that lacks the language answers in its own, which may run the other way.
+  return h("time", { datetime: moment, dir: "auto", title: date.toLocaleString(language) }, text);
 }

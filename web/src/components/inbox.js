@@ -5,6 +5,16 @@ import { fill, h, icon, iconButton, safeUrl, timeAgo } from "./dom.js";
 /** @import { InboxItem } from "../types.js" */
 
 const PAGE_SIZE = 20;
+const RTL_LETTER = /(?=\p{L})[\u0590-\u08ff\ufb1d-\ufefc\u{1e800}-\u{1efff}]/u;
+
+/**
+ * A body may be in another language than its title, as a user's comment is.
+ * @param {InboxItem} item
+ */
+function paragraph({ body, lang, dir }) {
+  const likeTitle = RTL_LETTER.test(body) === (dir === "rtl");
+  return h("p", { dir: likeTitle && dir === "rtl" ? dir : "auto", lang: likeTitle && lang }, body);
+}
 
 /** The list of notifications. Its children appear in the header. */
 export class Inbox extends Component {
@@ -18,6 +28,9 @@ export class Inbox extends Component {
   // Lists may trail a write, so what the person has just done is laid over what they return.
   #read = new Set();
   #deleted = new Set();
+  /** The ids of the action links whose click is recorded, or on its way. */
+  #clicked = new Set();
+  #brokenImages = new Set();
   #body = h("div", { class: "scroll" });
   #problem = h("div", { role: "alert" });
 
@@ -34,7 +47,7 @@ export class Inbox extends Component {
       h("button", { class: "link", onclick: () => this.#readAll() }, text.readAll),
       h("slot"),
     );
-    const attributes = { class: "inbox", lang: this.language };
+    const attributes = { class: "inbox", ...this.langAndDir };
     fill(this.root, h("div", attributes, header, this.#problem, this.#body));
     this.#linked = new URLSearchParams(location.search).get("notification");
     this.followInbox(() => this.#refresh());
@@ -104,23 +117,30 @@ export class Inbox extends Component {
     const visible = this.#visible;
     const position = visible.indexOf(item);
     const neighbour = visible[position + 1] ?? visible[position - 1];
-    const updates = item.count > 1 && ` · ${text.updates}: ${item.count}`;
+    const updates = item.count > 1 && ` · ${this.counted(text.updates, item.count)}`;
     const link = {
       id: `open-${id}`,
       href: safeUrl(item.url),
-      dir: "auto",
+      class: "title",
+      lang: item.lang,
+      dir: item.dir ?? "auto",
       // Redrawing during the click would take the link away before it is followed.
       onclick: () => unread && this.client.inbox.markRead(id).catch(() => {}),
     };
+    // With a `dir` of its own, the hidden word has no say in the title's.
+    const marker = unread && h("span", { class: "unseen", ...this.langAndDir }, `${text.unread} `);
     return h(
       "li",
       { class: unread && "unread", "data-severity": item.severity, part: "item" },
+      this.#image(item.icon),
       h(
         "div",
         { class: "grow" },
-        h("a", link, unread && h("span", { class: "unseen" }, `${text.unread}: `), item.title),
-        h("p", { dir: "auto" }, item.body),
+        h("a", link, marker, item.title),
+        paragraph(item),
+        this.#image(item.image),
         h("small", {}, timeAgo(item.created_at, this.language), updates),
+        this.#actions(item),
       ),
       unread &&
         iconButton("check", text.read, {
@@ -134,6 +154,41 @@ export class Inbox extends Component {
         onclick: thenFocus(remove, neighbour?.id),
       }),
     );
+  }
+
+  /** @param {string | null} url */
+  #image(url) {
+    const src = url && !this.#brokenImages.has(url) && safeUrl(url);
+    if (!src) return null;
+    const onerror = () => {
+      this.#brokenImages.add(url);
+      image.remove();
+    };
+    // `src` is last, since a browser may start loading as soon as it is set.
+    const image = h("img", {
+      alt: "",
+      loading: "lazy",
+      referrerpolicy: "no-referrer",
+      onerror,
+      src,
+    });
+    return image;
+  }
+
+  /** @param {InboxItem} item */
+  #actions(item) {
+    const links = (item.actions ?? []).map((action) => {
+      const id = `action-${item.id}-${action.id}`;
+      const onclick = () => {
+        if (this.#clicked.has(id)) return;
+        this.#clicked.add(id);
+        this.client.inbox.click(item.id, action.id).catch(() => this.#clicked.delete(id));
+      };
+      const href = safeUrl(action.url);
+      const attributes = { id, href, dir: "auto", "aria-describedby": `open-${item.id}`, onclick };
+      return href && h("a", attributes, action.label);
+    });
+    return links.some(Boolean) && h("div", { class: "row actions" }, ...links);
   }
 
   /** @param {string | null} [id] */

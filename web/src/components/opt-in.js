@@ -73,10 +73,7 @@ export class OptIn extends Component {
       );
     };
 
-    fill(
-      this.root,
-      h("div", { class: "opt-in", lang: this.language }, status, explanation, action),
-    );
+    fill(this.root, h("div", { class: "opt-in", ...this.langAndDir }, status, explanation, action));
     this.on("statechange", () => {
       // Each sync finishes what was left over, or else shows a state that says why not.
       leftOver = "";
@@ -91,7 +88,7 @@ export class OptIn extends Component {
   #preview(kinds) {
     /** @param {Kind} kind */
     const row = ({ label, cadence }) =>
-      h("li", {}, h("b", {}, label), " ", h("small", {}, cadence));
+      h("li", {}, h("b", { dir: "auto" }, label), " ", h("small", { dir: "auto" }, cadence));
     return h(
       "div",
       { class: "explanation" },

@@ -1,6 +1,6 @@
 // The controls of the settings panel that edit preferences. Each saves as soon as it changes.
 
-import { h } from "./dom.js";
+import { h, phrases } from "./dom.js";
 
 /** @import { Kind, PreferenceChanges, Preferences } from "../types.js" */
 /** @import { Child } from "./dom.js" */
@@ -8,6 +8,7 @@ import { h } from "./dom.js";
 /**
  * @typedef {object} Form
  * @property {typeof import("./texts/en.js").default} text
+ * @property {string} language That of `text`.
  * @property {Choices["preferences"]} preferences
  * @property {(changes: Partial<Choices["preferences"]>) => void} save
  * @property {(kinds: PreferenceChanges["kinds"]) => void} saveKinds
@@ -57,7 +58,7 @@ function mailObstacle({ text, preferences }) {
 }
 
 /**
- * @param {string} label
+ * @param {Child} label
  * @param {Child} hint
  * @param {HTMLElement} control
  */
@@ -127,12 +128,13 @@ export function kindFields(form, entry) {
     saveKinds({ [kind]: { enabled: on } });
     redraw();
   };
-  const hint = [description, cadence, !editable && text.alwaysOn].filter(Boolean).join(" · ");
+  // The catalogue may lack the page's language.
+  const hint = h("span", {}, ...phrases(description, cadence, !editable && text.alwaysOn));
   const channels = [channelField(form, entry, "push"), channelField(form, entry, "email")];
   return h(
     "div",
     { class: "kind" },
-    field(label, hint, toggle(`kind-${kind}`, enabled, setEnabled, !editable)),
+    field(h("bdi", {}, label), hint, toggle(`kind-${kind}`, enabled, setEnabled, !editable)),
     editable && h("div", { class: "channels" }, ...channels),
   );
 }
@@ -154,14 +156,28 @@ function hoursFields({ text, save }, hours) {
   return h("div", { class: "row hours", onchange }, ...labels);
 }
 
+/**
+ * A language's name in that language, such as "Português (Brasil)".
+ * @param {string} tag
+ */
+function languageName(tag) {
+  try {
+    const names = new Intl.DisplayNames(tag, { type: "language", languageDisplay: "standard" });
+    return names.of(tag)?.replace(/^./, (first) => first.toLocaleUpperCase(tag));
+  } catch {
+    // A catalogue may have a tag that the browser refuses.
+    return tag;
+  }
+}
+
 /** @param {Form} form */
 export function deliveryFields(form) {
   const { text, preferences, save, redraw } = form;
   const { lang, languages, max_per_day, max_per_day_limit, timezone, quiet_hours } = preferences;
   const limits = Array.from({ length: max_per_day_limit }, (_, index) => `${index + 1}`);
   const zones = [LOCAL_ZONE, "UTC", ...Intl.supportedValuesOf("timeZone")];
-  /** @param {string} code */
-  const languageName = (code) => new Intl.DisplayNames(code, { type: "language" }).of(code);
+  /** @param {string} limit */
+  const limitName = (limit) => Number(limit).toLocaleString(form.language);
   /** @param {boolean} on */
   const setQuiet = (on) => {
     save({ quiet_hours: on ? NIGHT : null, ...firstZone(form) });
@@ -176,7 +192,13 @@ export function deliveryFields(form) {
     field(
       text.limit,
       text.limitHint,
-      select("limit", limits, `${max_per_day}`, (limit) => save({ max_per_day: Number(limit) })),
+      select(
+        "limit",
+        limits,
+        `${max_per_day}`,
+        (limit) => save({ max_per_day: Number(limit) }),
+        limitName,
+      ),
     ),
     field(
       text.timezone,
@@ -196,6 +218,7 @@ export function emailFields(form) {
     id: "email",
     class: "grow",
     type: "email",
+    dir: "ltr",
     autocomplete: "email",
     value: email,
     placeholder: text.address,

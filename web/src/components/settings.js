@@ -47,7 +47,7 @@ export class Settings extends Component {
       this.root,
       h(
         "div",
-        { class: "settings", lang: this.language },
+        { class: "settings", ...this.langAndDir },
         section(text.push, this.nested("opt-in")),
         this.#fields,
         this.#devices,
@@ -98,6 +98,7 @@ export class Settings extends Component {
     /** @type {import("./preference-fields.js").Form} */
     const form = {
       text,
+      language: this.language,
       preferences,
       save: (changes) => {
         Object.assign(preferences, changes);
@@ -170,7 +171,7 @@ export class Settings extends Component {
     const rows = devices.map((device) => {
       const remove = () => this.client.devices.remove(device).then(() => this.#load());
       const name = device.current ? text.thisBrowser : BROWSERS[device.pushService];
-      const seen = h("small", {}, `${text.lastSeen}: `, timeAgo(device.lastSeenAt, this.language));
+      const seen = h("small", {}, `${text.lastSeen} `, timeAgo(device.lastSeenAt, this.language));
       const id = `device-${device.id}`;
       return h(
         "div",

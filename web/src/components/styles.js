@@ -37,7 +37,7 @@ styles.replaceSync(`
   font-size: var(--pushkeep-font-size, .875rem); line-height: 1.45; text-align: start }
 :host([theme=dark]) { ${dark} color-scheme: dark }
 @media (prefers-color-scheme: dark) { :host(:not([theme=light])) { ${dark} color-scheme: dark } }
-:host(pushkeep-bell) { display: inline-block; color: inherit }
+:host(pushkeep-bell) { display: inline-block; min-width: 40px; min-height: 40px; color: inherit }
 :host([hidden]) { display: none }
 * { box-sizing: border-box; margin: 0 }
 ul { padding: 0; list-style: none }
@@ -57,10 +57,12 @@ svg { width: 18px; fill: none; stroke: currentColor; stroke-width: 1.8; stroke-l
 button, select, input { min-height: 36px; padding: 0 12px; font: inherit; color: inherit;
   background: var(--_background); border: 1px solid var(--_border);
   border-radius: calc(var(--_radius) * .67) }
-select { appearance: none; max-width: 55%; padding-right: 30px; text-overflow: ellipsis;
+select { appearance: none; max-width: 55%; padding-inline-end: 30px; text-overflow: ellipsis;
   background: linear-gradient(45deg, #0000 50%, var(--_muted) 0) right 17px center / 5px 5px,
     linear-gradient(135deg, var(--_muted) 50%, #0000 0) right 12px center / 5px 5px
     var(--_background); background-repeat: no-repeat }
+[dir=rtl] select { background-position: 12px center, 17px center }
+[dir=rtl] input { text-align: right }
 button { flex: none; font-weight: 500; cursor: pointer }
 button:hover { background: var(--_surface) }
 [aria-disabled=true], :disabled { opacity: .55; cursor: default }
@@ -82,7 +84,7 @@ button:hover { background: var(--_surface) }
 .bell:hover { background: #8882 }
 .bell svg { width: 22px }
 .badge:empty { display: none }
-.badge { position: absolute; top: 0; left: 20px; min-width: 18px; padding: 0 5px;
+.badge { position: absolute; top: 0; inset-inline-start: 20px; min-width: 18px; padding: 0 5px;
   font-size: 11px; font-weight: 700; line-height: 18px; border-radius: 9px;
   color: var(--_on-accent); background: var(--_accent) }
 dialog { inset: var(--offset) auto auto var(--left); width: 400px; max-width: none; padding: 0;
@@ -104,9 +106,15 @@ header h2 { flex: 1 }
 .scroll li + li, .more { border-top: 1px solid var(--_border) }
 .scroll li:hover { background: var(--_surface) }
 li a { display: block; color: inherit; text-decoration: none }
-li a::after { content: ""; position: absolute; inset: 0 }
+.title::after { content: ""; position: absolute; inset: 0 }
 li p { color: var(--_muted); white-space: pre-line }
-.unread a { font-weight: 600 }
+.unread .title { font-weight: 600 }
+li img { display: block; width: 100%; aspect-ratio: 2; max-width: 400px; margin: 8px 0 4px;
+  object-fit: cover; border-radius: calc(var(--_radius) * .67) }
+li > img { width: 36px; aspect-ratio: 1; margin: 2px 0; margin-inline-end: 12px }
+li .row { padding-bottom: 0 }
+li .row a { position: relative; padding: 7px 12px; font-weight: 500; color: var(--_accent);
+  border: 1px solid var(--_border); border-radius: calc(var(--_radius) * .67) }
 .unread::before, [data-state]::before { content: ""; position: absolute; top: 18px;
   inset-inline-start: 15px; border: 4px solid var(--_accent); border-radius: 50% }
 [data-severity=warning]::before { border-color: #d98a00 }
@@ -151,5 +159,6 @@ section h2 { margin-bottom: 6px }
   dialog[open] { inset: auto 0 0; width: 100%; max-height: none; --_height: 85dvh }
   dialog::backdrop { background: #0007 }
   button, select, input { min-height: 44px }
+  li .row a { padding: 11px 12px }
   select, input { font-size: 16px }
 }`);

@@ -1,11 +1,14 @@
+// Model-translated.
+
 /** @type {typeof import("./en.js").default} */
 export default {
   notifications: "Notificacions",
-  unread: "Sense llegir",
+  unread: "Sense llegir:",
+  unreadCount: "Notificacions, Sense llegir: {count}",
   read: "Marca com a llegida",
   readAll: "Marca-ho tot llegit",
   delete: "Elimina",
-  updates: "Actualitzacions",
+  updates: "Actualitzacions: {count}",
   more: "Mostra les anteriors",
   empty: "No hi ha notificacions",
   close: "Tanca",
@@ -51,7 +54,7 @@ export default {
   devices: "Dispositius",
   thisBrowser: "Aquest navegador",
   browser: "Un altre navegador",
-  lastSeen: "Últim ús",
+  lastSeen: "Últim ús:",
   remove: "Treu",
   data: "Les teves dades",
   export: "Exporta",

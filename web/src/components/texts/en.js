@@ -1,10 +1,13 @@
+// A number stands after a label, so that no language needs plural forms.
+
 export default {
   notifications: "Notifications",
-  unread: "Unread",
+  unread: "Unread:",
+  unreadCount: "Notifications, Unread: {count}",
   read: "Mark as read",
   readAll: "Mark all as read",
   delete: "Delete",
-  updates: "Updates",
+  updates: "Updates: {count}",
   more: "Show older",
   empty: "No notifications yet",
   close: "Close",
@@ -50,7 +53,7 @@ export default {
   devices: "Devices",
   thisBrowser: "This browser",
   browser: "Another browser",
-  lastSeen: "Last used",
+  lastSeen: "Last used:",
   remove: "Remove",
   data: "Your data",
   export: "Export",

@@ -1,11 +1,14 @@
+// Model-translated.
+
 /** @type {typeof import("./en.js").default} */
 export default {
   notifications: "Notificaciones",
-  unread: "Sin leer",
+  unread: "Sin leer:",
+  unreadCount: "Notificaciones, Sin leer: {count}",
   read: "Marcar como leída",
   readAll: "Marcar todo leído",
   delete: "Eliminar",
-  updates: "Actualizaciones",
+  updates: "Actualizaciones: {count}",
   more: "Ver anteriores",
   empty: "No hay notificaciones",
   close: "Cerrar",
@@ -51,7 +54,7 @@ export default {
   devices: "Dispositivos",
   thisBrowser: "Este navegador",
   browser: "Otro navegador",
-  lastSeen: "Último uso",
+  lastSeen: "Último uso:",
   remove: "Quitar",
   data: "Tus datos",
   export: "Exportar",

@@ -1,11 +1,14 @@
+// Model-translated.
+
 /** @type {typeof import("./en.js").default} */
 export default {
   notifications: "Notifiche",
-  unread: "Da leggere",
+  unread: "Da leggere:",
+  unreadCount: "Notifiche, Da leggere: {count}",
   read: "Segna come letta",
   readAll: "Segna tutte come lette",
   delete: "Elimina",
-  updates: "Aggiornamenti",
+  updates: "Aggiornamenti: {count}",
   more: "Mostra precedenti",
   empty: "Nessuna notifica",
   close: "Chiudi",
@@ -51,7 +54,7 @@ export default {
   devices: "Dispositivi",
   thisBrowser: "Questo browser",
   browser: "Altro browser",
-  lastSeen: "Ultimo uso",
+  lastSeen: "Ultimo uso:",
   remove: "Rimuovi",
   data: "I tuoi dati",
   export: "Esporta",
