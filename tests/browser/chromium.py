@@ -37,6 +37,11 @@ def kind_switch(page, label):
     return page.get_by_role("switch", name=re.compile(f"^{label} "))
 
 
+def open_inbox(tab):
+    tab.press(tab.page.locator("pushkeep-bell").get_by_role("button"))
+    return tab.page.get_by_role("dialog")
+
+
 class Tab:
     def __init__(self, context):
         self.page = context.new_page()

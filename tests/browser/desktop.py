@@ -43,9 +43,10 @@ class Desktop:
     def clear(self):
         self._banners.clear()
 
-    def click(self, title):
+    def click(self, title, button="default"):
+        """Chromium numbers a notification's buttons, from "0"."""
         number = eventually(lambda: {t: n for n, t in self._banners.copy().items()}.get(title))
-        signal = Message.new_signal(PATH, NAME, "ActionInvoked", "us", [number, "default"])
+        signal = Message.new_signal(PATH, NAME, "ActionInvoked", "us", [number, button])
         self._loop.call_soon_threadsafe(self._bus.send, signal)
 
     def close(self):

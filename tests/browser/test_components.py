@@ -4,13 +4,8 @@ import json
 
 import pytest
 from playwright.sync_api import expect
-from tests.browser.chromium import kind_switch
+from tests.browser.chromium import kind_switch, open_inbox
 from tests.browser.waiting import eventually
-
-
-def open_inbox(tab):
-    tab.press(tab.page.locator("pushkeep-bell").get_by_role("button"))
-    return tab.page.get_by_role("dialog")
 
 
 def titles(person, query=""):
@@ -333,7 +328,7 @@ def test_devices_export_and_erase_by_keyboard(tab, shop, ana):
         ("it-IT", "Attiva le notifiche", "Ordini"),
         ("es", "Activar notificaciones", "Pedidos"),
         ("ca", "Activa les notificacions", "Comandes"),
-        ("de", "Turn on notifications", "Orders"),
+        ("nl", "Turn on notifications", "Orders"),
     ],
 )
 def test_languages(tab, shop, ana, lang, button, kind):

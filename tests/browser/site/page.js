@@ -21,4 +21,4 @@ window.shown = async () =>
 window.store = await import("/pushkeep/store.js");
 
 window.pushkeep = new Pushkeep({ apiUrl, getToken, workerUrl });
-defineComponents(window.pushkeep);
+defineComponents(window.pushkeep, window.componentOptions);

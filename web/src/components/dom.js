@@ -28,14 +28,6 @@ export function fill(parent, ...children) {
   parent.replaceChildren(.../** @type {(Node | string)[]} */ (children.filter(Boolean)));
 }
 
-/**
- * Texts that may each be in another language, and so run another way, with dots between them.
- * @param {...(string | false)} texts
- */
-export function phrases(...texts) {
-  return texts.flatMap((text) => (text ? [" · ", h("bdi", {}, text)] : [])).slice(1);
-}
-
 const ICONS = {
   bell: "M6 9a6 6 0 0 1 12 0c0 6 2 8 2 8H4s2-2 2-8m4 11.5a2.5 2.5 0 0 0 4 0",
   check: "m5 12.5 4.5 4.5L19 7.5",

@@ -1,6 +1,6 @@
 // The controls of the settings panel that edit preferences. Each saves as soon as it changes.
 
-import { h, phrases } from "./dom.js";
+import { h } from "./dom.js";
 
 /** @import { Kind, PreferenceChanges, Preferences } from "../types.js" */
 /** @import { Child } from "./dom.js" */
@@ -58,12 +58,14 @@ function mailObstacle({ text, preferences }) {
 }
 
 /**
- * @param {Child} label
+ * @param {string} label
  * @param {Child} hint
  * @param {HTMLElement} control
  */
 function field(label, hint, control) {
-  const words = h("span", { class: "grow" }, label, hint && h("small", {}, hint));
+  // A catalogue that lacks the page's language answers in one that may run the other way.
+  const small = hint && h("small", {}, h("bdi", {}, hint));
+  const words = h("span", { class: "grow" }, h("bdi", {}, label), small);
   return h("label", { class: "row" }, words, control);
 }
 
@@ -128,13 +130,12 @@ export function kindFields(form, entry) {
     saveKinds({ [kind]: { enabled: on } });
     redraw();
   };
-  // The catalogue may lack the page's language.
-  const hint = h("span", {}, ...phrases(description, cadence, !editable && text.alwaysOn));
+  const hint = [description, cadence, !editable && text.alwaysOn].filter(Boolean).join(" · ");
   const channels = [channelField(form, entry, "push"), channelField(form, entry, "email")];
   return h(
     "div",
     { class: "kind" },
-    field(h("bdi", {}, label), hint, toggle(`kind-${kind}`, enabled, setEnabled, !editable)),
+    field(label, hint, toggle(`kind-${kind}`, enabled, setEnabled, !editable)),
     editable && h("div", { class: "channels" }, ...channels),
   );
 }

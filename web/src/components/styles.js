@@ -112,9 +112,10 @@ li p { color: var(--_muted); white-space: pre-line }
 li img { display: block; width: 100%; aspect-ratio: 2; max-width: 400px; margin: 8px 0 4px;
   object-fit: cover; border-radius: calc(var(--_radius) * .67) }
 li > img { width: 36px; aspect-ratio: 1; margin: 2px 0; margin-inline-end: 12px }
-li .row { padding-bottom: 0 }
-li .row a { position: relative; padding: 7px 12px; font-weight: 500; color: var(--_accent);
-  border: 1px solid var(--_border); border-radius: calc(var(--_radius) * .67) }
+li .row { max-width: 400px; padding-bottom: 0 }
+li .row a { flex: auto; position: relative; padding: 7px 8px; text-align: center;
+  color: var(--_accent); border: 1px solid var(--_border);
+  border-radius: calc(var(--_radius) * .67) }
 .unread::before, [data-state]::before { content: ""; position: absolute; top: 18px;
   inset-inline-start: 15px; border: 4px solid var(--_accent); border-radius: 50% }
 [data-severity=warning]::before { border-color: #d98a00 }
@@ -159,6 +160,6 @@ section h2 { margin-bottom: 6px }
   dialog[open] { inset: auto 0 0; width: 100%; max-height: none; --_height: 85dvh }
   dialog::backdrop { background: #0007 }
   button, select, input { min-height: 44px }
-  li .row a { padding: 11px 12px }
+  li .row a { padding: 11px 8px }
   select, input { font-size: 16px }
 }`);
