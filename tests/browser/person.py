@@ -8,6 +8,17 @@ from tests.browser.waiting import PATIENCE_SECONDS, eventually
 
 from pushkeep_cli.local.push.device import Device
 
+# No browser in these tests resolves the name.
+RICH = {
+    "image": "https://images.test/parcel.svg",
+    "icon": "https://images.test/logo.svg",
+    "actions": [
+        {"id": "track", "label": "Track", "url": "/track/7"},
+        {"id": "help", "label": "Get help", "url": "/#help"},
+    ],
+    "data": {"order": 7},
+}
+
 
 class Person:
     def __init__(self, stack):

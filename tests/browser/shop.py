@@ -20,6 +20,7 @@ POLICY = "default-src 'self'; connect-src *; img-src https:"
 class Shop:
     def __init__(self, api_url):
         self.token = None
+        self.page = (PAGES / "index.html").read_text()
         self.worker = WORKER
         self.worker_url = "/sw.js"
         self.shares_origin_with_api = False
@@ -55,9 +56,10 @@ class Shop:
         elif path.startswith("/pushkeep/"):
             name = path.removeprefix("/pushkeep/")
             response = send_from_directory(WEB / "src", name, request.environ)
-        elif path in ("/", "/inbox", "/page.js"):
-            name = "page.js" if path == "/page.js" else "index.html"
-            response = send_from_directory(PAGES, name, request.environ)
+        elif path == "/page.js":
+            response = send_from_directory(PAGES, "page.js", request.environ)
+        elif path in ("/", "/inbox"):
+            response = Response(self.page, mimetype="text/html")
         else:
             response = Response("<!doctype html><title>Elsewhere</title>", mimetype="text/html")
         response.headers.update({"Content-Security-Policy": POLICY, "Cache-Control": "no-store"})

@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 from tests.browser.chromium import kind_switch, open_inbox
+from tests.browser.person import RICH
 from tests.browser.waiting import eventually
 
 
@@ -181,6 +182,40 @@ def test_markup_in_a_notification_stays_text(tab, shop, ana):
     expect(row.get_by_role("link")).to_contain_text(markup)
     expect(row.locator("p")).to_have_text(f"<b>{markup}</b>")
     expect(row.locator("img, b")).to_have_count(0)
+
+
+def test_a_rich_row_shows_its_pictures_and_records_an_action_once(tab, shop, ana):
+    asked = []
+
+    def serve(route):
+        asked.append(route.request.all_headers().get("referer"))
+        svg = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 1 1'/>"
+        route.fulfill(
+            body="" if "broken" in route.request.url else svg, content_type="image/svg+xml"
+        )
+
+    tab.page.route("https://images.test/*", serve)
+    other = ana.send("Broken", **RICH | {"image": "https://images.test/broken", "icon": None})
+    sent = ana.send("Shipped", url="/orders/7", **RICH)
+    tab.visit(shop.url)
+    tab.js("document.querySelector('h1').after(document.createElement('pushkeep-inbox'))")
+    rows = tab.page.locator("pushkeep-inbox").get_by_role("listitem")
+
+    expect(rows.first.locator("img[loading=lazy]")).to_have_count(2)
+    expect(rows.last.locator("img")).to_have_count(0)
+    eventually(lambda: tab.js("true") and len(asked) >= 3)
+    assert set(asked) == {None}
+    assert tab.accessibility_faults() == []
+
+    rows.first.get_by_role("link", name="Get help").dblclick()
+    expect(tab.page).to_have_url(f"{shop.url}/#help")
+    expect(rows.first.get_by_role("link", name="Shipped", exact=True)).to_be_visible()
+    assert ana.notification(sent)["click_action"] == "help"
+    assert shop.api_calls.count(f"/notifications/{sent}/click") == 1
+
+    tab.press(rows.last.get_by_role("link", name="Track"))
+    expect(tab.page).to_have_url(f"{shop.url}/track/7")
+    eventually(lambda: ana.notification(other)["click_action"] == "track")
 
 
 def test_an_account_switch_without_a_page_load_clears_the_screen(tab, shop, ana, ben):

@@ -4,6 +4,7 @@ import json
 from datetime import datetime
 
 import pytest
+from tests.browser.person import RICH
 from tests.browser.waiting import eventually
 
 TURN_ON = "Turn on notifications"
@@ -46,7 +47,12 @@ def test_from_the_prompt_through_a_click_and_a_rotation_to_turning_off(firefox, 
     assert (first["origin"], first["serviceWorkerScope"]) == (shop.url, "/")
 
     title = "Заказ отправлен 📦"
-    sent = ana.send(title, url="/orders/7")
+    sent = ana.send({"en": title}, url="/orders/7", **RICH)
+    eventually(lambda: firefox.js("shown()"))
+    assert firefox.js("""(await (await navigator.serviceWorker.ready).getNotifications())
+        .map(({lang, dir, icon, data}) => [lang, dir, icon, data.pushkeep.custom])""") == [
+        ["en", "ltr", RICH["icon"], RICH["data"]]
+    ]
     firefox.click_notification(title)
     eventually(lambda: f"{shop.url}/orders/7" in firefox.open_urls())
     eventually(lambda: ana.notification(sent)["clicked_at"])

@@ -1,7 +1,10 @@
 """The worker's push and click handling, in Chromium."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
+from tests.browser.person import RICH
 from tests.browser.shop import WORKER
 from tests.browser.waiting import eventually
 
@@ -61,6 +64,49 @@ def test_showing_and_opening_do_not_wait_for_the_api(tab, desktop, shop, ana):
     shop.api_answers.set()
     eventually(lambda: ana.notification(push["data"]["notification_id"])["clicked_at"])
     eventually(lambda: desktop.titles() == [])
+
+
+# Notes what the worker asks for, since getNotifications() can make Chromium lose one.
+NOTE_OPTIONS = """
+    const show = registration.showNotification.bind(registration);
+    registration.showNotification = (title, options) =>
+      show(title, options).then(() => new BroadcastChannel("shown").postMessage(options));
+"""
+
+
+def test_a_rich_push_shows_all_it_has_and_an_action_opens_its_link(tab, desktop, shop, ana):
+    shop.worker = WORKER.replace("Pushkeep()", "Pushkeep({icon: '/site.png'})") + NOTE_OPTIONS
+    tab.visit(shop.url)
+    tab.js("window.asked = [], window.notes = new BroadcastChannel('shown'), null")
+    tab.js("void (notes.onmessage = ({data}) => asked.push(data))")
+    push = ana.push_for({"en": "Shipped"}, url="/orders/7", **RICH)
+
+    tab.push(push | {"lang": "ar", "dir": "rtl"})
+    options = eventually(lambda: tab.js("asked[0]"))
+    assert (options["lang"], options["dir"]) == ("ar", "rtl")
+    assert (options["icon"], options["image"]) == (RICH["icon"], RICH["image"])
+    assert [action["title"] for action in options["actions"]] == ["Track", "Get help"]
+    assert options["data"]["pushkeep"]["custom"] == RICH["data"]
+
+    desktop.click("Shipped", button="0")
+    wait_for_page(tab, f"{shop.url}/track/7")
+    eventually(lambda: ana.notification(push["data"]["notification_id"])["click_action"] == "track")
+
+    plain = ana.push_for("Plain")
+    tab.push({name: plain[name] for name in ("title", "body", "data")})
+    assert eventually(lambda: tab.js("asked[1]"))["icon"] == "/site.png"
+
+
+def test_a_notification_that_the_first_worker_showed_still_opens(tab, desktop, shop, ana):
+    tab.visit(shop.url)
+    data = ana.push_for("Earlier", url="/orders/7")["data"]
+    options = json.dumps({"data": {"pushkeep": data}})
+    tab.js(f"(await navigator.serviceWorker.ready).showNotification('Earlier', {options})")
+
+    desktop.click("Earlier")
+
+    wait_for_page(tab, f"{shop.url}/orders/7")
+    eventually(lambda: ana.notification(data["notification_id"])["click_action"] == "default")
 
 
 def test_a_click_reuses_a_tab_that_is_on_the_link(tab, desktop, shop, ana):
