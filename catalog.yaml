@@ -2,6 +2,9 @@
 default_language: en
 languages: [en, it, es, ca]
 
+# How mail looks; see docs/email.md.
+# brand: {name: Your shop, color: "#1d4ed8", settings_url: /account/notifications}
+
 kinds:
   orders:
     label: {en: Orders, it: Ordini, es: Pedidos, ca: Comandes}

@@ -14,7 +14,7 @@ from pushkeep.subscriptions.models import Consent
 ADDRESS = "ada@shop.example"
 COMMENT = {"rule_id": "new_comment", "facts": {"actor": "Bo", "doc": "Boots", "text": "Nice"}}
 DIGEST = {"email": ADDRESS, "channel_email": True, "email_digest": "daily"}
-HINTS = {"lang": "es-MX", "timezone": "Etc/UTC"}
+HINTS = {"lang": "es-MX", "timezone": "America/Mexico_City"}
 RICH = {
     "image": "https://cdn.shop.example/boots.jpg",
     "icon": "https://cdn.shop.example/logo.png",
@@ -61,7 +61,7 @@ def live_a_full_life(stack, person, sender):
     sender.deliver(person.alias, key="to the alias", title="Before the link")
     opt_in = {"community_id": "north", "request_id": "opt-in", "hints": HINTS}
     device = rotate(stack, person.subscribe(**opt_in))
-    person.prefer(lang="it", max_per_day=10)
+    person.prefer(lang="it", timezone="UTC", max_per_day=10)
     deleted = sender.deliver(person, key="to the subject", title="Deleted", **RICH)
     ok(person.delete(f"/notifications/{deleted['id']}"), 204)
     sender.send(person, key="later", title="Scheduled", send_at=in_days(stack, 3))

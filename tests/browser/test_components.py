@@ -213,6 +213,7 @@ def test_a_rich_row_shows_its_pictures_and_records_an_action_once(tab, shop, ana
     assert ana.notification(sent)["click_action"] == "help"
     assert shop.api_calls.count(f"/notifications/{sent}/click") == 1
 
+    tab.js("tokenDelay = 300")
     tab.press(rows.last.get_by_role("link", name="Track"))
     expect(tab.page).to_have_url(f"{shop.url}/track/7")
     eventually(lambda: ana.notification(other)["click_action"] == "track")

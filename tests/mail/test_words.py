@@ -86,7 +86,6 @@ def test_a_name_that_runs_the_other_way_is_isolated():
         ({"de": {"more_unread": "{{count}}"}}, "de.more_unread: has a brace that is not part"),
         ({"de": {"confirm_subject": " "}}, "de.confirm_subject: must have more than white space"),
         ({"nl": {"open": "Openen"}}, "brand.words: nl is not in languages"),
-        ({"he": {"open": "פתיחה"}}, "he: a new language needs every text, and lacks private_body,"),
     ],
 )
 def test_a_fault_in_a_teams_words_is_named(words, fault):
@@ -94,6 +93,17 @@ def test_a_fault_in_a_teams_words_is_named(words, fault):
         checks.check(catalog(words), Path("catalog.yaml"))
 
     assert fault in str(refused.value)
+
+
+def test_what_a_new_language_lacks_is_warned_of_and_said_in_english():
+    partial = catalog({"he": {"open": "פתיחה"}, "de": {"open": "Ansehen"}})
+
+    checks.check(partial, Path("catalog.yaml"))
+
+    (warning,) = checks.warnings(partial)
+    assert warning.startswith("brand.words.he: these texts will be in English: private_body,")
+    words = words_for("he", partial)
+    assert (words.say("open"), words.say("confirm")) == ("פתיחה", "Confirm this address")
 
 
 def test_the_docs_name_every_text():

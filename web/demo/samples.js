@@ -1,6 +1,13 @@
 // What the page's ready-made buttons send.
 
-/** @typedef {{id: string, facts: string[], by: string[], window_seconds: number}} BatchRule */
+/**
+ * @typedef {object} BatchRule
+ * @property {string} id
+ * @property {string[]} facts
+ * @property {Record<string, string[]>} uses What the rule's ICU messages use each fact as.
+ * @property {string[]} by
+ * @property {number} window_seconds
+ */
 
 /** @type {Record<string, string>[]} */
 const COMMENTS = [
@@ -21,11 +28,18 @@ export const FOR_DIGEST = [
  * The facts of five events of one batch. A team's own rule gets made-up values for its facts.
  * @param {BatchRule} rule
  */
-export function batchEvents({ facts, by }) {
-  return COMMENTS.map((comment, index) => {
-    /** @param {string} name */
-    const value = (name) =>
-      by.includes(name) ? (COMMENTS[0][name] ?? name) : (comment[name] ?? `${name} ${index + 1}`);
-    return Object.fromEntries(facts.map((name) => [name, value(name)]));
-  });
+export function batchEvents({ facts, uses, by }) {
+  const now = new Date().toISOString();
+  /**
+   * @param {string} name
+   * @param {number} index
+   */
+  const value = (name, index) => {
+    if (uses[name].includes("number")) return index + 1;
+    if (uses[name].includes("date") || uses[name].includes("time")) return now;
+    return COMMENTS[index][name] ?? (by.includes(name) ? name : `${name} ${index + 1}`);
+  };
+  return COMMENTS.map((_, index) =>
+    Object.fromEntries(facts.map((name) => [name, value(name, by.includes(name) ? 0 : index)])),
+  );
 }

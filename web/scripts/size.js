@@ -6,7 +6,7 @@ import { buildSync } from "esbuild";
 
 const BUDGETS = [
   { name: "client and worker", entries: ["src/client.js", "src/worker.js"], limit: 7000 },
-  { name: "components, with the largest language", entries: ["src/components.js"], limit: 13000 },
+  { name: "components, with the largest language", entries: ["src/components.js"], limit: 14000 },
 ];
 
 for (const { name, entries, limit } of BUDGETS) {

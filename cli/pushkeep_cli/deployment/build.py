@@ -1,18 +1,16 @@
 """`pushkeep build`: checks the folder, then writes what `sam deploy` takes."""
 
 import json
-import sys
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from pushkeep.catalog import message_checks
 from pushkeep.catalog.loading import load
-from pushkeep.channels.email import checks as mail_checks
 from pushkeep_cli import __version__, project
 from pushkeep_cli.deployment import (
+    catalog_checks,
     checks,
     folder,
     layer,
@@ -52,9 +50,7 @@ def run(architecture: str, *, check_only: bool) -> None:
 
 def _check(chosen: Mapping[str, str], deployments: Mapping[str, samconfig.Deployment]) -> None:
     catalog = load(folder.CATALOG)
-    mail_checks.check(catalog, folder.CATALOG)
-    for warning in message_checks.warnings(catalog):
-        print(f"Warning: {folder.CATALOG}: {warning}", file=sys.stderr)
+    catalog_checks.check(catalog, folder.CATALOG)
     faults = [
         fault for each in deployments.values() for fault in checks.faults(chosen, each, catalog)
     ]

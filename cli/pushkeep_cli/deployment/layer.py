@@ -13,9 +13,9 @@ import uv
 
 import pushkeep
 from pushkeep.catalog.loading import load
-from pushkeep.channels.email import checks as mail_checks
 from pushkeep.errors import ConfigurationError
 from pushkeep_cli import project
+from pushkeep_cli.deployment import catalog_checks
 from pushkeep_cli.errors import CommandError
 
 PYTHON = "3.13"
@@ -86,7 +86,7 @@ def _run_uv(failure: str, *arguments: str) -> None:
 if __name__ == "__main__":
     artifacts, catalog_file, architecture = sys.argv[1:]
     try:
-        mail_checks.check(load(catalog_file), Path(catalog_file))
+        catalog_checks.check(load(catalog_file), Path(catalog_file))
         assemble(Path(artifacts).absolute(), Path(catalog_file), architecture)
     except (CommandError, ConfigurationError) as error:
         sys.exit(str(error))

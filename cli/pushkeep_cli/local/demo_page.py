@@ -15,18 +15,20 @@ _POLICY = "default-src 'self'; img-src 'self' https:; frame-ancestors 'none'"
 def _file(request: Request, folder: str, name: str) -> Response:
     response = send_from_directory(WEB / folder, name, request.environ)
     response.headers["Content-Security-Policy"] = _POLICY
+    # On the worker's script, this is what keeps the referrer from the host of a push's pictures.
+    response.headers["Referrer-Policy"] = "no-referrer"
     return response
 
 
 def _batch_rules(_request: Request) -> Response:
     """What the page needs to know to send a batch, whichever catalogue is in use."""
     found = []
-    for name, rule in get_catalog().rules.items():
+    catalog = get_catalog()
+    for name, rule in catalog.rules.items():
         if batch := rule.batch:
-            facts = sorted(get_catalog().needed_facts(rule))
-            found.append(
-                {"id": name, "facts": facts, "by": batch.by, "window_seconds": batch.window}
-            )
+            uses = {fact: sorted(each) for fact, each in catalog.needed_facts(rule).items()}
+            facts = {"facts": sorted(uses), "uses": uses}
+            found.append({"id": name, **facts, "by": batch.by, "window_seconds": batch.window})
     return json_response(found)
 
 

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from pushkeep.catalog.loading import get_catalog, load, with_default_language
-from pushkeep.channels.email import checks as mail_checks
 from pushkeep.errors import ConfigurationError
 from pushkeep.settings import settings
+from pushkeep_cli.deployment import catalog_checks
 from pushkeep_cli.local.stack import Stack
 
 
@@ -22,10 +22,10 @@ class CatalogReloader:
 
     def start(self, stack: Stack) -> None:
         """Raises ConfigurationError for what the functions would meet only in a mail."""
-        catalog = get_catalog()
-        mail_checks.check(catalog, self._folder / self._name)
-        if catalog.brand.layout:
-            self._use_copy(stack, self._new_folder())
+        if get_catalog().brand.layout:
+            self._use_copy(stack)
+        else:
+            catalog_checks.check(get_catalog(), self._folder / self._name)
 
     def poll(self, stack: Stack) -> str | None:
         """What to tell the user, if a file has changed. A faulty one changes nothing."""
@@ -37,16 +37,23 @@ class CatalogReloader:
         if not saved:
             return None
         self._contents |= saved
-        folder = self._new_folder()
         try:
-            self._use_copy(stack, folder)
+            self._use_copy(stack)
         except ConfigurationError as error:
-            fault = str(error).replace(f"{folder}{os.sep}", "")
-            return f"Not reloaded, so the last good catalogue stays: {fault}"
+            return f"Not reloaded, so the last good catalogue stays: {error}"
         return f"Reloaded {' and '.join(saved)}"
 
-    def _use_copy(self, stack: Stack, folder: Path) -> None:
+    def _use_copy(self, stack: Stack) -> None:
         """The functions get copies, so that they never read a later, half-written save."""
+        self._saves += 1
+        folder = self._scratch / f"save-{self._saves}"
+        try:
+            file = self._checked_copy(folder)
+        except ConfigurationError as error:
+            raise ConfigurationError(str(error).replace(f"{folder}{os.sep}", "")) from None
+        stack.configure({**stack.settings, "CATALOG_PATH": str(file)})
+
+    def _checked_copy(self, folder: Path) -> Path:
         self._copy(self._name, folder)
         file = folder / self._name
         catalog = with_default_language(load(file), settings().default_lang)
@@ -54,12 +61,8 @@ class CatalogReloader:
         if layout := catalog.brand.layout:
             self._contents[layout] = self._read(layout)
             self._copy(layout, folder)
-        mail_checks.check(catalog, file)
-        stack.configure({**stack.settings, "CATALOG_PATH": str(file)})
-
-    def _new_folder(self) -> Path:
-        self._saves += 1
-        return self._scratch / f"save-{self._saves}"
+        catalog_checks.check(catalog, file)
+        return file
 
     def _copy(self, name: str, folder: Path) -> None:
         if (content := self._contents[name]) is not None:

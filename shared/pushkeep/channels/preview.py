@@ -10,6 +10,8 @@ from pushkeep.notifications.models import Notification
 from pushkeep.notifications.wording import Action
 from pushkeep.settings import settings
 
+_AS_STORED = ("title", "body", "url", "lang", "image", "icon", "actions")
+
 
 class Preview(NamedTuple):
     title: str
@@ -20,6 +22,7 @@ class Preview(NamedTuple):
     icon: str | None = None
     actions: Sequence[Action] = ()
     data: dict[str, Any] | None = None  # for the site's own code, and not to be shown
+    is_private: bool = False
 
     @property
     def dir(self) -> Direction:
@@ -29,10 +32,11 @@ class Preview(NamedTuple):
 def preview(notification: Notification, lang: str, catalog: Catalog) -> Preview:
     """A kind is private if it was when accepted, or is now."""
     if not (notification.private or catalog.is_private(notification.kind)):
-        shown = {name: getattr(notification, name) for name in Preview._fields}
-        return Preview(**shown)._replace(data=notification.parsed_data)
+        shown = {name: getattr(notification, name) for name in _AS_STORED}
+        return Preview(**shown, data=notification.parsed_data)
     kind = catalog.kind(notification.kind)
     label = catalog.variant_for(kind.label if kind else str(notification.kind), lang)
     inbox = urlsplit(settings().inbox_url)
     query = "&".join(filter(None, [inbox.query, f"notification={notification.id}"]))
-    return Preview(label.text, "", inbox._replace(query=query).geturl(), label.language)
+    url = inbox._replace(query=query).geturl()
+    return Preview(label.text, "", url, label.language, is_private=True)

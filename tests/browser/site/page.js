@@ -3,7 +3,10 @@ import { defineComponents } from "/pushkeep/components.js";
 
 const { apiUrl, workerUrl, token } = await (await fetch("/config")).json();
 window.token = token;
-const getToken = async () => window.token;
+const getToken = async () => {
+  if (window.tokenDelay) await new Promise((done) => setTimeout(done, window.tokenDelay));
+  return window.token;
+};
 
 window.prompts = 0;
 if (window.Notification) {

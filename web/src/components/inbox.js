@@ -5,6 +5,7 @@ import { fill, h, icon, iconButton, safeUrl, timeAgo } from "./dom.js";
 /** @import { InboxItem } from "../types.js" */
 
 const PAGE_SIZE = 20;
+const CLICK_WAIT_MS = 1000;
 const RTL_LETTER = /(?=\p{L})[\u0590-\u08ff\ufb1d-\ufefc\u{1e800}-\u{1efff}]/u;
 
 /**
@@ -28,8 +29,8 @@ export class Inbox extends Component {
   // Lists may trail a write, so what the person has just done is laid over what they return.
   #read = new Set();
   #deleted = new Set();
-  /** The ids of the action links whose click is recorded, or on its way. */
-  #clicked = new Set();
+  /** The calls that record a click, by the id of the action's link. */
+  #clicks = new Map();
   #brokenImages = new Set();
   #body = h("div", { class: "scroll" });
   #problem = h("div", { role: "alert" });
@@ -179,12 +180,19 @@ export class Inbox extends Component {
   #actions(item) {
     const links = (item.actions ?? []).map((action) => {
       const id = `action-${item.id}-${action.id}`;
-      const onclick = () => {
-        if (this.#clicked.has(id)) return;
-        this.#clicked.add(id);
-        this.client.inbox.click(item.id, action.id).catch(() => this.#clicked.delete(id));
-      };
       const href = safeUrl(action.url);
+      /** @param {MouseEvent} event */
+      const onclick = async (event) => {
+        const recording =
+          this.#clicks.get(id) ??
+          this.client.inbox.click(item.id, action.id).catch(() => this.#clicks.delete(id));
+        this.#clicks.set(id, recording);
+        if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+        // Leaving at once would lose the click to a getToken that is still running.
+        event.preventDefault();
+        await Promise.race([recording, new Promise((done) => setTimeout(done, CLICK_WAIT_MS))]);
+        location.assign(`${href}`);
+      };
       const attributes = { id, href, dir: "auto", "aria-describedby": `open-${item.id}`, onclick };
       return href && h("a", attributes, action.label);
     });

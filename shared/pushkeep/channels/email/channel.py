@@ -36,14 +36,8 @@ class EmailChannel:
         return Reach([Target("email", preferences.email)])
 
     def prepare(self, notification: Notification, recipient: Recipient, target: Target) -> Email:
-        catalog = get_catalog()
-        return emails.notification(
-            recipient.ref,
-            recipient.preferences,
-            preview(notification, recipient.language, catalog),
-            notification.kind,
-            is_private=notification.private or catalog.is_private(notification.kind),
-        )
+        shown = preview(notification, recipient.language, get_catalog())
+        return emails.notification(recipient.ref, recipient.preferences, shown, notification.kind)
 
     def send(self, attempts: Sequence[Attempt[Email]]) -> None:
         concurrently(_send, pacing.admit(attempts))

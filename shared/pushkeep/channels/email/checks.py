@@ -21,6 +21,14 @@ def check(catalog: Catalog, file: Path) -> None:
             raise ConfigurationError(f"layout {layout}: {fault}")
 
 
+def warnings(catalog: Catalog) -> Iterator[str]:
+    """Not faults, or a release that adds a text would break the catalogues that add a language."""
+    for tag in catalog.brand.words:
+        known = wording.known_texts(tag, catalog)
+        if missing := [key for key in wording.shipped(wording.SOURCE_LANGUAGE) if key not in known]:
+            yield f"brand.words.{tag}: these texts will be in English: {', '.join(missing)}"
+
+
 def _word_faults(catalog: Catalog) -> Iterator[str]:
     source = wording.shipped(wording.SOURCE_LANGUAGE)
     for tag, texts in catalog.brand.words.items():
@@ -32,9 +40,6 @@ def _word_faults(catalog: Catalog) -> Iterator[str]:
                 yield f"{place}.{key}: is not one of the texts, which are {', '.join(source)}"
             elif fault := _text_fault(text, source[key]):
                 yield f"{place}.{key}: {fault}"
-        known = wording.known_texts(tag, catalog)
-        if missing := [key for key in source if key not in known]:
-            yield f"{place}: a new language needs every text, and lacks {', '.join(missing)}"
 
 
 def _text_fault(text: str, source: str) -> str | None:

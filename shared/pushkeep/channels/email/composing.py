@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pushkeep.catalog.languages import direction
 from pushkeep.catalog.models import Catalog
+from pushkeep.catalog.texts import cut
 from pushkeep.channels.email.views import BrandView, Button, Entry, MailView, SectionView, absolute
 from pushkeep.channels.email.wording import words_for
 from pushkeep.channels.preview import Preview
@@ -37,15 +38,13 @@ class Composer:
             MailView, lang=words.lang, dir=words.dir, brand=self._brand, words=words.texts
         )
 
-    def notification(
-        self, shown: Preview, unsubscribe_url: str, *, is_private: bool = False
-    ) -> MailView:
+    def notification(self, shown: Preview, unsubscribe_url: str) -> MailView:
         return self._mail(
             type="notification",
             title=shown.title,
             title_lang=shown.lang,
-            body=self._words.say("private_body") if is_private else shown.body,
-            body_lang=self._words.lang if is_private else _body_lang(shown),
+            body=self._words.say("private_body") if shown.is_private else shown.body,
+            body_lang=self._words.lang if shown.is_private else _body_lang(shown),
             url=self._absolute(shown.url),
             url_label=self._words.say("open"),
             image=shown.image,
@@ -113,5 +112,4 @@ def _body_lang(shown: Preview) -> str | None:
 
 
 def _excerpt(body: str, length: int) -> str:
-    line = " ".join(body.split())
-    return line if len(line) <= length else line[: length - 1] + "…"
+    return cut(" ".join(body.split()), length)

@@ -29,14 +29,12 @@ class Email:
     reply_to: str | None
 
 
-def notification(
-    ref: str, preferences: Preferences, shown: Preview, kind: str | None, *, is_private: bool
-) -> Email:
+def notification(ref: str, preferences: Preferences, shown: Preview, kind: str | None) -> Email:
     catalog = get_catalog()
     listed = catalog.kind_named(kind)
     refusable = listed if listed in catalog.refusable_kinds else None
     unsubscribe_url = _link("unsubscribe", ref, preferences, refusable)
-    mail = _composer(preferences).notification(shown, unsubscribe_url, is_private=is_private)
+    mail = _composer(preferences).notification(shown, unsubscribe_url)
     return _email(preferences, mail)
 
 

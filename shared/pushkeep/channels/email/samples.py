@@ -20,7 +20,7 @@ _RICH = _PLAIN._replace(
     icon=f"{_SITE}/icon.png",
     actions=[Action(id=name, label=f"{name} {MARKUP}", url=f"/{name}") for name in ("one", "two")],
 )
-_PRIVATE = Preview("A label", "", "/inbox")
+_PRIVATE = Preview("A label", "", "/inbox", is_private=True)
 _SECTIONS = [Section("A label", [_PLAIN, _PRIVATE]), Section(None, [_RICH])]
 
 
@@ -31,9 +31,7 @@ def every_mail(catalog: Catalog) -> Iterator[tuple[str, MailView]]:
         mails = {
             "a notification": composer.notification(_PLAIN, _UNSUBSCRIBE),
             "a notification with images and actions": composer.notification(_RICH, _UNSUBSCRIBE),
-            "a private notification": composer.notification(
-                _PRIVATE, _UNSUBSCRIBE, is_private=True
-            ),
+            "a private notification": composer.notification(_PRIVATE, _UNSUBSCRIBE),
             "a digest": _digest(composer, total=3),
             "a digest that lists only some": _digest(composer, total=60),
             "a confirmation": composer.confirmation(_CONFIRM),
