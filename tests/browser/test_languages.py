@@ -76,6 +76,16 @@ def test_english_on_an_arabic_page_whose_file_fails_runs_left_to_right(tab, shop
     assert from_the_left(title, "ההזמנה", "iPhone", "היום") == ["היום", "iPhone", "ההזמנה"]
 
 
+def test_kinds_are_in_the_pages_language_where_our_own_words_are_not(tab, shop, ana):
+    asked = []
+    tab.page.on("request", lambda request: asked.append(request.url))
+
+    visit_in(tab, shop, "zh-TW", "ltr")
+
+    expect(kind_switch(tab.page, "Orders")).to_be_visible()
+    assert {url.partition("?")[2] for url in asked if "/catalog?" in url} == {"lang=zh-TW"}
+
+
 def test_an_arabic_page_is_mirrored_and_each_text_keeps_its_direction(tab, shop, ana):
     ana.call("PATCH", "/preferences/me", {"lang": "ar"})
     ana.send({"en": "Shipped", "ar": "iPhone في طريقه إليك"}, body="iPhone يصل غدًا")

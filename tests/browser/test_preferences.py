@@ -41,7 +41,7 @@ def test_update_takes_back_what_get_gave_and_keeps_four_fields_on_null(tab, shop
     assert tab.js("""pushkeep.preferences.update({
         lang: null, max_per_day: null, enabled_notification_kinds: null, channel_email: null,
         timezone: null, quiet_hours: null,
-    })""") == chosen | {"timezone": "UTC", "quiet_hours": None}
+    })""") == chosen | {"timezone": "UTC", "timezone_chosen": False, "quiet_hours": None}
 
 
 def test_channel_switches_by_keyboard_survive_a_reload(tab, shop, ana):
@@ -112,7 +112,9 @@ def test_a_switch_says_when_it_has_no_effect(tab, shop, ana):
     expect(email).to_have_accessible_description("Address not confirmed")
 
 
-@pytest.mark.parametrize(("before", "after"), [("UTC", "Europe/Rome"), ("Asia/Tokyo",) * 2])
+@pytest.mark.parametrize(
+    ("before", "after"), [(None, "Europe/Rome"), ("UTC", "UTC"), ("Asia/Tokyo",) * 2]
+)
 def test_the_digest_is_chosen_in_the_persons_zone(tab, shop, ana, before, after):
     ana.call("PATCH", ME, {"timezone": before})
     tab.visit(shop.url)

@@ -48,6 +48,19 @@ def test_saving_something_else_does_not_make_choices_of_them(ada):
     assert in_force(ada) == ("es", "America/Mexico_City")
 
 
+def test_a_zone_that_is_only_written_back_stays_a_hint_and_another_is_a_choice(ada):
+    device = ada.subscribe(hints=ROME)
+    ok(ada.put(ME, ok(ada.get(ME))))
+    visit(ada, device, MEXICO)
+    read = ok(ada.get(ME))
+    assert read["timezone"] == "America/Mexico_City"
+
+    ok(ada.put(ME, read | {"timezone": "Asia/Tokyo"}))
+
+    visit(ada, device, ROME)
+    assert in_force(ada) == ("it", "Asia/Tokyo")
+
+
 def test_a_choice_wins_even_if_it_is_the_default_until_it_is_taken_back(ada, sender):
     ok(ada.patch(ME, {"lang": "en", "timezone": "UTC"}))
     ada.subscribe(hints=ROME)
@@ -69,6 +82,22 @@ def test_times_of_day_stay_in_the_zone_in_which_they_were_set(ada, times, first,
     assert in_force(ada) == ("es", zone)
     ok(ada.patch(ME, {"max_per_day": 9, "quiet_hours": {"start": "23:00", "end": "06:00"}}))
     assert in_force(ada) == ("es", zone)
+
+
+@pytest.mark.parametrize(("first", "zone"), [(None, "UTC"), (ROME, "Europe/Rome")])
+def test_a_repeated_null_zone_moves_no_quiet_hours_and_pins_nothing_once_they_are_off(
+    ada, first, zone
+):
+    device = ada.subscribe(hints=first)
+    ada.prefer(timezone=None, quiet_hours=NIGHT)
+    visit(ada, device, MEXICO)
+
+    again = ada.prefer(timezone=None, quiet_hours=NIGHT)
+
+    assert (again["timezone"], again["timezone_chosen"]) == (zone, False)
+    assert ada.prefer(quiet_hours=None)["timezone"] == "America/Mexico_City"
+    assert ada.prefer(timezone="UTC", quiet_hours=NIGHT)["timezone_chosen"]
+    assert ada.prefer(quiet_hours=None)["timezone"] == "UTC"
 
 
 def test_a_new_hint_does_not_release_what_quiet_hours_hold(stack, ada, sender):

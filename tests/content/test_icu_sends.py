@@ -74,12 +74,20 @@ def test_each_reader_of_a_broadcast_gets_their_own_language_and_zone(stack, send
     assert {locale: words(person.inbox()[0]) for locale, person in people.items()} == expected
 
 
-def test_a_hint_brings_its_regions_conventions(ada, sender):
+def test_a_hint_brings_its_regions_conventions(stack, ada, sender):
     device = ada.subscribe(hints={"lang": "en-GB", "timezone": "Europe/London"})
 
     sender.deliver(ada, **INVOICE)
 
-    assert words(device.pushes[0].json) == ("2 January 2027: €1,234.50", "23:30")
+    british = ("2 January 2027: €1,234.50", "23:30")
+    assert words(device.pushes[0].json) == british
+    ada.prefer(lang="en")
+    assert words(sender.send(ada, **INVOICE)) == british
+    ada.prefer(lang="de")
+    assert sender.send(ada, **INVOICE)["title"].startswith("2. Januar")
+    stack.use_catalog(CATALOG | {"languages": [*LANGUAGES, "en-GB"]})
+    ada.prefer(lang="en")
+    assert sender.send(ada, **INVOICE)["title"].startswith("January 2")
 
 
 @pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])

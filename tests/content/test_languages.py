@@ -1,6 +1,9 @@
 """Which text a reader gets, and which way it runs."""
 
+import re
+
 import pytest
+from tests.mail.mailbox import reader
 from tests.support.callers import ok
 
 from pushkeep.catalog.languages import best_match, direction
@@ -38,9 +41,9 @@ def test_the_closest_form_of_the_same_language_is_chosen():
     ("text", "language", "expected"),
     [
         ("ההזמנה של iPhone נשלחה היום!", None, "rtl"),
-        ("iPhone נשלח אליך היום", None, "rtl"),
+        ("ההזמנה של Samsung Galaxy Watch נשלחה!", None, "rtl"),
         ("iPhone Pro Max شُحن", "ar", "rtl"),
-        ("أحمد commented on Boots", None, "ltr"),
+        ("Message from عبد الرحمن محمد", None, "ltr"),
         ("محمد عبد الرحمن left", "en", "ltr"),
         ("Order 7", "ar", "ltr"),
         ("سلام", "az-Arab", "rtl"),
@@ -89,3 +92,27 @@ def test_a_push_and_the_inbox_say_the_language_and_direction(stack, ada, sender)
     assert pushes == [("ar", "rtl"), ("en", "ltr"), ("ar", "rtl")]
     inbox = [(each["lang"], each["dir"]) for each in reversed(ada.inbox())]
     assert inbox == [("ar", "rtl"), ("en", "ltr"), (None, "ltr")]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("message_format", ["plain", "icu"])
+@pytest.mark.parametrize(
+    ("title", "fact", "expected"),
+    [
+        ("{a} נשלח!", "Samsung Galaxy Watch", "rtl"),
+        ("{a} left", "عبد الرحمن محمد", "ltr"),
+        ("{a}!", "שלום", "rtl"),
+    ],
+)
+def test_a_rules_own_words_give_a_single_string_its_direction(
+    stack, sender, message_format, title, fact, expected
+):
+    rule = {"title": title, "body": "", "batch": {"window": "5m"}}
+    stack.use_catalog({"message_format": message_format, "rules": {"it": rule}})
+    person = reader(stack)
+    device = person.subscribe()
+
+    first, grown = (sender.deliver(person, rule_id="it", facts={"a": fact}) for _ in range(2))
+
+    assert first["dir"] == grown["dir"] == device.pushes[0].json["dir"] == expected
+    assert re.search(r'<h1[^>]* dir="(\w+)"', stack.mail[-1]["html"])[1] == expected

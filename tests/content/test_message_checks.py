@@ -26,7 +26,10 @@ BROKEN = {
     "{n, plural, onne {# item} other {# items}}": "onne is not a plural case",
     "{n, plurals, other {#}}": "the type plurals",
     "{sum, number, currency}": "::currency/EUR",
-    "{sum, number, ::money}": "after ::",
+    "{sum, number, ::money}": "cannot write a number",
+    "{n, plural, =7 {{km, number, ::usage/road}} other {}}": "cannot write a number",
+    "{km, number, ::.00 rounding-mode-unnecessary}": "cannot write a number",
+    "{due}, {due, date, long}": "wherever it stands",
     "{due, date, meduim}": "short, medium",
     "{n, select, 1 {one} other {{n, number}}}": "both in a select",
     "{n, number} {n, date}": "both as a number and as a date",
@@ -80,6 +83,10 @@ def test_every_text_of_a_rule_is_checked(catalog_with):
 def test_a_sound_message_passes(message, shown):
     assert list(message_checks.message_faults(message)) == []
     assert icu.fill(message, FACTS, Reader("en")) == shown
+
+
+def test_a_stored_message_opens_even_if_icu_cannot_apply_its_style():
+    assert icu.fill("{n, number, ::usage/road} left", FACTS, Reader("de")) == "1.042 left"
 
 
 def test_a_message_that_passes_shows_every_fact_that_icu_would():

@@ -6,6 +6,7 @@ import re
 import pytest
 from tests.mail.mailbox import Parsed, link_in, reader
 
+from pushkeep.catalog.languages import direction
 from pushkeep.catalog.loading import load
 from pushkeep.catalog.models import Catalog
 from pushkeep.channels.email import colors, emails
@@ -88,7 +89,8 @@ def test_any_colour_gives_readable_buttons_and_links_in_both_schemes():
     ],
 )
 def test_a_title_and_its_body_each_run_their_own_way(title, body, lang, expected):
-    mail = Composer(Catalog(), "en", "").notification(Preview(title, body, "/", lang), "/stop")
+    shown = Preview(title, body, "/", lang, direction(title, lang))
+    mail = Composer(Catalog(), "en", "").notification(shown, "/stop")
 
     assert (mail.title_dir, mail.body_dir, mail.body_lang) == expected
 

@@ -157,6 +157,7 @@ def valid_input(stack, ada, function):
         "channel_email": True,
         "email": "ada@shop.example",
         "timezone": "Europe/Rome",
+        "timezone_chosen": False,
         "quiet_hours": {"start": "22:00", "end": "07:00"},
         "kinds": {"news": {"enabled": True, "push": False, "email": True}},
         "email_digest": "weekly",

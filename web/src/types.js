@@ -86,6 +86,7 @@
  * @property {boolean} email_confirmed Read-only.
  * @property {string | null} confirmation_sent_at Read-only.
  * @property {string} timezone
+ * @property {boolean} timezone_chosen False for a default, or a browser's hint.
  * @property {{start: string, end: string} | null} quiet_hours
  * @property {Record<string, Partial<Channels>>} kinds Only the switches that the person has set.
  * @property {"off" | "daily" | "weekly"} email_digest

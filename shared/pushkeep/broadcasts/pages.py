@@ -73,7 +73,7 @@ def _deliver(broadcast: Broadcast, page: RecipientPage) -> Counts:
 def _reserve(broadcast: Broadcast, page: RecipientPage, listed: ListedPerson) -> Reserved | None:
     """None if another page lists the same person."""
     catalog = get_catalog()
-    reader = listed.person.effective_preferences.reader(catalog)
+    reader = listed.person.reader(catalog)
     id = _id_for(broadcast, listed)
     notification = personalize(broadcast.message, id, listed.user_id, reader, catalog)
     notification.broadcast = broadcast.id

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from pushkeep.catalog.languages import Reader
 from pushkeep.catalog.texts import Text, variants
+from pushkeep.telemetry import log_failure
 
 if TYPE_CHECKING:
     from icu4py.messageformat import MessageFormat
@@ -32,6 +33,7 @@ _NAMED_DATE_STYLES = ("", "short", "medium", "long", "full")
 _SYNTAX = re.compile(r"''|'[{}](?:''|[^'])*'?|[{}]")
 _SYNTAX_IN_PLURAL = re.compile(r"''|'[{}#](?:''|[^'])*'?|[{}]")
 _ARGUMENT = re.compile(r"\{\s*([^\s,{}]*)\s*(?:,\s*(\w*)\s*)?(?:,([^{}]*))?")
+_NUMBER_STYLE = re.compile(r"(,\s*number)\s*,[^{}]*", re.IGNORECASE)
 _HOUR_FIELD = re.compile(r"[hHjJkKC]")
 
 
@@ -113,7 +115,12 @@ def fill(message: str, facts: Mapping[str, str], reader: Reader) -> str:
             values[argument.name] = _moment(fact, reader.timezone)
         else:
             values.setdefault(argument.name, fact)
-    return compiled(message, reader).format(values)
+    try:
+        return compiled(message, reader).format(values)
+    except RuntimeError as error:
+        # A stored message must open whatever ICU makes of it, or its owner's inbox would not.
+        log_failure("A number could not be written in its style, so it was written plainly", error)
+        return compiled(_NUMBER_STYLE.sub(r"\1", message), reader).format(values)
 
 
 @lru_cache(maxsize=512)

@@ -14,10 +14,11 @@ if TYPE_CHECKING:
 Direction = Literal["ltr", "rtl"]
 
 MAX_TAG_LENGTH = 64
-# CLDR puts the forms of one language closer than this. Further off is a second language that
-# its speakers often know, such as Russian for Ukrainian: the default language serves those.
+# Within this, CLDR has the forms of one language, and a few as close as Bosnian and Croatian.
+# Further off is a second language, such as Russian for Ukrainian: the default serves those.
 _MAX_DISTANCE = 9
 _RIGHT_TO_LEFT_SCRIPTS = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Syrc", "Thaa"}
+_DIRECTIONS: dict[str, Direction] = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 _TAG = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 
 
@@ -57,14 +58,18 @@ def best_match(wanted: str, available: Iterable[str]) -> str | None:
 
 
 def direction(text: str, language: str | None) -> Direction:
-    """Its language's, even if it starts with a foreign name. Without one, most letters decide."""
-    classes = [unicodedata.bidirectional(character) for character in text]
-    right_to_left = classes.count("R") + classes.count("AL")
-    if not right_to_left:
+    """Its language's, even if it starts with a foreign name. Without one, its first letter's."""
+    letters = letter_directions(text)
+    if "rtl" not in letters:
         return "ltr"
     if language:
         return "rtl" if _script(language) in _RIGHT_TO_LEFT_SCRIPTS else "ltr"
-    return "rtl" if right_to_left >= classes.count("L") else "ltr"
+    return letters[0]
+
+
+def letter_directions(text: str) -> list[Direction]:
+    classes = map(unicodedata.bidirectional, text)
+    return [_DIRECTIONS[each] for each in classes if each in _DIRECTIONS]
 
 
 @lru_cache(maxsize=1024)

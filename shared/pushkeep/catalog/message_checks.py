@@ -16,7 +16,6 @@ _ONLY_SYNTAX = re.compile(r"'[{}#]+'")
 _LIBRARY_FAULTS = {
     "U_DEFAULT_KEYWORD_MISSING": "a plural or select needs a case named other",
     "U_UNMATCHED_BRACES": "a { is not closed",
-    "U_NUMBER_SKELETON_SYNTAX_ERROR": "a number's style after :: is not one that ICU knows",
 }
 
 _DOUBLE_BRACES = re.compile(r"\{\{\s*([\w.-]+)\s*\}\}")
@@ -50,6 +49,9 @@ def message_faults(message: str) -> Iterator[str]:
     formatted = {each.name for each in arguments if each.use not in ("text", "select")}
     for name in sorted(formatted & {each.name for each in arguments if each.use == "select"}):
         yield f"{{{name}}} is used both in a select and as a number or date"
+    dates = {each.name for each in arguments if each.use in ("date", "time")}
+    for name in sorted(dates & {each.name for each in arguments if each.use == "text"}):
+        yield f"{{{name}}} is a date, so it needs date or time and a style wherever it stands"
     try:
         icu.compiled(message, Reader("en"))
     except ValueError as error:
@@ -79,8 +81,19 @@ def _argument_faults(argument: icu.Argument) -> Iterator[str]:
     elif type == "number" and not _NUMBER_STYLE.fullmatch(style):
         # ICU's plain `currency` takes the reader's own, and would show euros as reais.
         yield f"the style of {{{name}}} must be integer, percent or such as ::currency/EUR"
+    elif type == "number" and not _can_write_a_number(style):
+        yield f"ICU cannot write a number in the style of {{{name}}}, {style}"
     elif type in ("date", "time") and not argument.has_named_style and _WORD.fullmatch(style):
         yield f"the style of {{{name}}} must be short, medium, long, full or such as ::yMMMd"
+
+
+def _can_write_a_number(style: str) -> bool:
+    """Some styles compile and then fail, such as a usage without its unit."""
+    try:
+        icu.compiled(f"{{n, number, {style}}}", Reader("en")).format({"n": 1234.56789012})
+    except (ValueError, RuntimeError):
+        return False
+    return True
 
 
 def _quotation_faults(quoted: str) -> Iterator[str]:

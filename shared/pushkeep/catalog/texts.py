@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter
 
-from pushkeep.catalog.languages import Language, best_match
+from pushkeep.catalog.languages import Direction, Language, best_match, letter_directions
 
 Text = str | dict[str, str]
 
@@ -54,6 +54,13 @@ def variant_for(text: Text, lang: str, *fallbacks: str) -> Variant:
 
 def variants(text: Text) -> list[str]:
     return [text] if isinstance(text, str) else list(text.values())
+
+
+def direction_without_facts(text: Text) -> Direction | None:
+    """For one string, which names no language. None if it has no words of its own."""
+    letters = letter_directions(_PLACEHOLDER.sub("", text)) if isinstance(text, str) else []
+    # Any such letter counts, since an ICU message's keywords are Latin in every language.
+    return "rtl" if "rtl" in letters else next(iter(letters), None)
 
 
 def is_blank(text: Text) -> bool:

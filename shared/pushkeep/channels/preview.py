@@ -18,25 +18,22 @@ class Preview(NamedTuple):
     body: str
     url: str
     lang: str | None = None  # the title's; None if it was sent as one string for everyone
+    dir: Direction = "ltr"
     image: str | None = None
     icon: str | None = None
     actions: Sequence[Action] = ()
     data: dict[str, Any] | None = None  # for the site's own code, and not to be shown
     is_private: bool = False
 
-    @property
-    def dir(self) -> Direction:
-        return direction(self.title, self.lang)
-
 
 def preview(notification: Notification, lang: str, catalog: Catalog) -> Preview:
     """A kind is private if it was when accepted, or is now."""
     if not (notification.private or catalog.is_private(notification.kind)):
         shown = {name: getattr(notification, name) for name in _AS_STORED}
-        return Preview(**shown, data=notification.parsed_data)
+        return Preview(**shown, dir=notification.title_direction, data=notification.parsed_data)
     kind = catalog.kind(notification.kind)
     label = catalog.variant_for(kind.label if kind else str(notification.kind), lang)
     inbox = urlsplit(settings().inbox_url)
     query = "&".join(filter(None, [inbox.query, f"notification={notification.id}"]))
     url = inbox._replace(query=query).geturl()
-    return Preview(label.text, "", url, label.language, is_private=True)
+    return Preview(label.text, "", url, label.language, direction(*label), is_private=True)

@@ -35,7 +35,7 @@ def address(notification: Notification, lease: Lease, *, is_cancelled: bool) -> 
     preferences = owner.participant.effective_preferences
     recipient = Recipient(owner, preferences, preferences.language(catalog))
     if wording := notification.wording:
-        for name, value in wording.for_reader(preferences.reader(catalog), catalog).items():
+        for name, value in wording.for_reader(owner.participant.reader(catalog), catalog).items():
             setattr(notification, name, value)
 
     newer = collapse.successors(notification, recipient)

@@ -50,6 +50,7 @@ def wording(rule: Rule, facts: Facts, catalog: Catalog) -> Wording:
     return Wording(
         title=text(rule.title, MAX_TITLE),
         body=text(rule.body, MAX_BODY),
+        dir=texts.direction_without_facts(rule.title),
         facts=waiting(rule.title, rule.body),
         actions=[
             ActionWording(
@@ -77,7 +78,7 @@ def batch_event(content: Content, rule: Rule, facts: Facts, catalog: Catalog) ->
         window=batch.window,
         waits=batch.first == "wait",
         distinct=digest("distinct", key, facts[batch.distinct])[:12] if batch.distinct else None,
-        wording=Wording(title=title, body=body),
+        wording=Wording(title=title, body=body, dir=texts.direction_without_facts(title)),
         facts=kept(facts, catalog.facts_in(title, body) - BATCH_FACTS),
         is_icu=catalog.is_icu,
     )

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from pydantic import Field
 
-from pushkeep.catalog.languages import Reader
+from pushkeep.catalog.languages import Direction, Reader, direction
 from pushkeep.catalog.rich import Data
 from pushkeep.fields import Model, Severity, Urgency
 from pushkeep.idempotency import Reservation
@@ -52,6 +52,7 @@ class Notification(Envelope):
     title: str
     body: str
     lang: str | None = None  # the title's, unless it was one string for everyone
+    dir: Direction | None = None  # as in Wording
     actions: list[Action] = Field(default_factory=list)
     wording: Wording | None = None  # until a scheduled one goes out: the language may change
     status: Status = "pending"
@@ -82,6 +83,10 @@ class Notification(Envelope):
     def created_at(self) -> datetime:
         """For a scheduled notification, the time it is due."""
         return ids.time_of(self.id.position)
+
+    @property
+    def title_direction(self) -> Direction:
+        return self.dir or direction(self.title, self.lang)
 
     @property
     def parsed_data(self) -> Data | None:

@@ -160,7 +160,7 @@ def mark_digested(id: NotificationId, mail: Delivery, count: int) -> None:
 
 def retract(id: NotificationId) -> Notification | None:
     """Erases its content. A worker loses its lease, and so writes none of it back."""
-    content = ("wording", "facts", "lang", "locales", "distinct", "collapse_key", *_RICH)
+    content = ("wording", "facts", "lang", "dir", "locales", "distinct", "collapse_key", *_RICH)
     removed = ("inbox", "unread", *content, *due.DONE)
     change = (
         f"REMOVE {', '.join(f'#{name}' for name in removed)}"

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from pushkeep import clock
-from pushkeep.catalog.languages import Direction, direction
+from pushkeep.catalog.languages import Direction
 from pushkeep.catalog.rich import Data
 from pushkeep.fields import Model, Severity
 from pushkeep.notifications.log import Delivery, Outcome, Reason, Status
@@ -70,7 +70,7 @@ def _fields(notification: Notification) -> dict[str, Any]:
     return {
         **dict(notification),
         "id": str(notification.id),
-        "dir": direction(notification.title, notification.lang),
+        "dir": notification.title_direction,
         "data": notification.parsed_data,
         "created_at": notification.created_at,
         "status": _status(notification),

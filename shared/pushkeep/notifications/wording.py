@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from pushkeep.catalog import icu, texts
-from pushkeep.catalog.languages import Reader, base_of
+from pushkeep.catalog.languages import Direction, Reader, base_of
 from pushkeep.catalog.models import BATCH_FACTS, Catalog
 from pushkeep.catalog.rich import MAX_LABEL
 from pushkeep.catalog.texts import Text, Variant
@@ -30,6 +30,7 @@ class ActionWording(Model):
 class Wording(Model):
     title: Text
     body: Text
+    dir: Direction | None = None  # of a rule's one-string title, whatever its facts are
     actions: list[ActionWording] = Field(default_factory=list)
     # With these, even if empty, the texts are ICU messages. They wait for the reader's zone.
     facts: dict[str, str] | None = None
@@ -48,6 +49,7 @@ class Wording(Model):
             "title": shown(self.title, self.facts, MAX_TITLE),
             "body": shown(self.body, self.facts, MAX_BODY),
             "lang": catalog.variant_for(self.title, reader.language).language,
+            "dir": self.dir,
             "actions": [
                 Action(id=each.id, label=shown(each.label, each.facts, MAX_LABEL), url=each.url)
                 for each in self.actions
@@ -62,6 +64,7 @@ class BatchText(Model):
     body: str
     facts: dict[str, str]
     lang: str | None = None
+    dir: Direction | None = None
     # For ICU messages: the language and zone in which the title, and the body, are formatted.
     locales: tuple[Reader, Reader] | None = None
 
@@ -93,6 +96,7 @@ class BatchEvent(Model):
         facts_in = icu.facts_in if self.is_icu else texts.facts_in
         facts = {name: self.facts[name] for name in facts_in(title.text, body.text) - BATCH_FACTS}
         text = BatchText(title=title.text, body=body.text, facts=facts, lang=title.language)
+        text.dir = self.wording.dir
         if self.is_icu:
             text.locales = _conventions(title, reader, catalog), _conventions(body, reader, catalog)
         return text

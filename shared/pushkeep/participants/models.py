@@ -4,6 +4,8 @@ from datetime import datetime, timedelta
 
 from pydantic import Field
 
+from pushkeep.catalog.languages import Reader
+from pushkeep.catalog.models import Catalog
 from pushkeep.fields import Model
 from pushkeep.participants.hints import Hints
 from pushkeep.participants.preferences import Preferences
@@ -72,6 +74,16 @@ class Participant(Model):
     def effective_preferences(self) -> Preferences:
         """What they chose, else what their browser suggests, else the defaults."""
         return (self.preferences or Preferences()).with_hints(self.hints)
+
+    def reader(self, catalog: Catalog) -> Reader:
+        """The browser's more exact tag gives a region's conventions, also to a chosen language."""
+        preferences = self.effective_preferences
+        language = preferences.language(catalog)
+        hint = self.hints.lang if self.hints else None
+        agrees = hint and (hint == preferences.lang or hint.startswith(f"{language}-"))
+        if hint and agrees and catalog.language(hint) == language:
+            return Reader(hint, preferences.timezone)
+        return Reader(language, preferences.timezone)
 
     def confirmations(self, now: datetime) -> list[datetime]:
         """When each confirmation mail that still counts towards the limit was asked for."""

@@ -7,7 +7,6 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, model_validator
 
-from pushkeep.catalog.languages import Reader
 from pushkeep.catalog.models import Catalog, ChannelName, Channels
 from pushkeep.fields import Model
 from pushkeep.participants.hints import Hints
@@ -52,7 +51,7 @@ class Preferences(Model):
     refused_kinds: list[str] = Field(default_factory=list)
     kinds: dict[str, Switches] | None = None  # only the switches that were set
     timezone: str = "UTC"
-    chose_utc: bool | None = None  # UTC is also what is stored for those who chose no zone
+    chose_zone: bool | None = None  # None: stored before 0.4
     quiet_hours: QuietHours | None = None
     channel_email: bool = False
     email: str | None = None
@@ -65,17 +64,18 @@ class Preferences(Model):
     def language(self, catalog: Catalog) -> str:
         return catalog.language(self.lang) or catalog.default_language
 
-    def reader(self, catalog: Catalog) -> Reader:
-        is_supported = self.lang and catalog.language(self.lang)
-        return Reader(str(self.lang) if is_supported else catalog.default_language, self.timezone)
-
     def with_hints(self, hints: Hints | None) -> Self:
         """As they apply. The result is not to be stored: it would make choices of the hints."""
         if hints is None:
             return self
-        has_own_zone = self.timezone != "UTC" or self.chose_utc or self.has_times_of_day
-        timezone = self.timezone if has_own_zone else hints.timezone or self.timezone
-        return self.model_copy(update={"lang": self.lang or hints.lang, "timezone": timezone})
+        hinted: dict[str, object] = {"lang": self.lang or hints.lang}
+        if hints.timezone and not (self.has_chosen_zone or self.has_times_of_day):
+            hinted |= {"timezone": hints.timezone, "chose_zone": False}
+        return self.model_copy(update=hinted)
+
+    @property
+    def has_chosen_zone(self) -> bool:
+        return self.timezone != "UTC" if self.chose_zone is None else self.chose_zone
 
     @property
     def has_times_of_day(self) -> bool:

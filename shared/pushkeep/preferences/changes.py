@@ -32,6 +32,9 @@ class Change(Model):
     email_digest: DigestPeriod | None = None
     digest_at: WallTime | None = None
     timezone: Zone | None = None
+    timezone_chosen: bool | None = Field(
+        default=None, description="False, with the zone that is in force, makes no choice of it."
+    )
 
     def applied_to(self, person: Participant, catalog: Catalog) -> Preferences:
         new = person.preferences.model_copy() if person.preferences else Preferences()
@@ -55,13 +58,15 @@ class Change(Model):
 
     def _set_zone(self, new: Preferences, person: Participant) -> None:
         """A time of day keeps the zone that is in force now, wherever the browser goes later."""
-        if "timezone" in self.model_fields_set:
-            new.timezone = self.timezone or "UTC"
-            new.chose_utc = self.timezone == "UTC" or None
-            if new.has_times_of_day and not self.timezone:
-                new.timezone = Preferences().with_hints(person.hints).timezone
-        elif new.has_times_of_day:
-            new.timezone = person.effective_preferences.timezone
+        old = (person.preferences or Preferences()).model_copy()
+        if "timezone" in self.model_fields_set and not self.timezone and old.has_chosen_zone:
+            old.timezone = "UTC"
+            old.chose_zone = False
+        in_force = old.with_hints(person.hints).timezone
+        is_written_back = self.timezone_chosen is False and self.timezone == in_force
+        choice = None if is_written_back else self.timezone
+        new.chose_zone = bool(choice) or old.has_chosen_zone
+        new.timezone = choice or (in_force if new.chose_zone or new.has_times_of_day else "UTC")
 
     @abstractmethod
     def _apply_the_rest(self, new: Preferences, catalog: Catalog) -> None:

@@ -32,6 +32,7 @@ class PreferencesView(Model):
     enabled_notification_kinds: list[str]
     kinds: dict[str, Switches] = Field(description="Only the channel switches that were set.")
     timezone: str = Field(description="The choice, else the browser's hint, else UTC.")
+    timezone_chosen: bool
     quiet_hours: QuietHours | None
     max_per_day_limit: int = Field(description="The highest max_per_day that is accepted.")
     languages: list[str] = Field(description="The values that lang can take.")
@@ -67,6 +68,7 @@ def show(chosen: Preferences) -> PreferencesView:
         ],
         kinds={kind: switches[kind] for kind in catalog.refusable_kinds if kind in switches},
         timezone=chosen.timezone,
+        timezone_chosen=chosen.has_chosen_zone,
         quiet_hours=chosen.quiet_hours,
         max_per_day_limit=settings().max_per_day_limit,
         languages=catalog.languages,

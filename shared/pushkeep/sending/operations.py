@@ -93,7 +93,7 @@ def _draft(send: Send) -> _Draft:
     if participant.closure:
         raise Refusal(Code.ACCOUNT_CLOSED)
     id = NotificationId(position, participant.ref)
-    reader = participant.effective_preferences.reader(catalog)
+    reader = participant.reader(catalog)
     notification = personalize(message, id, send.user_id, reader, catalog)
     if notification.created_at <= clock.now():
         return _Draft(notification, message.batch, reader)

@@ -26,6 +26,8 @@ export class Component extends HTMLElement {
   client = /** @type {typeof Component} */ (this.constructor).client;
   root = this.attachShadow({ mode: "open" });
   language = "en";
+  /** What the page asks for. The catalogue may have it where our own words do not. */
+  pageLanguage = "en";
   text = en;
   /** For the outermost element. It follows the words shown, which may not be the page's. */
   langAndDir = {};
@@ -39,7 +41,8 @@ export class Component extends HTMLElement {
     const { signal } = this.#run;
     this.#tickets++;
     this.root.adoptedStyleSheets = [styles];
-    const translation = Component.translate(nearestLang(this));
+    this.pageLanguage = nearestLang(this) || "en";
+    const translation = Component.translate(this.pageLanguage);
     if (translation instanceof Promise) {
       // Blank until the words arrive, rather than English for a moment.
       fill(this.root);
@@ -152,7 +155,7 @@ export class Component extends HTMLElement {
    */
   nested(name) {
     const element = document.createElement(`pushkeep-${name}`);
-    element.lang = this.language;
+    element.lang = this.pageLanguage;
     element.setAttribute("theme", this.getAttribute("theme") ?? "");
     return element;
   }

@@ -43,7 +43,7 @@ export class OptIn extends Component {
     };
     const loadKinds = () =>
       this.latest(
-        client.preferences.kinds(this.language),
+        client.preferences.kinds(this.pageLanguage),
         (catalogue) => {
           kinds = catalogue.filter((kind) => kind.enabled && kind.channels.push);
           kindsFailed = false;

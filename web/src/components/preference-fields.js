@@ -41,11 +41,12 @@ export function choicesOf({ kinds, enabled_notification_kinds, ...preferences },
 }
 
 /**
- * The zone to save with someone's first time of day. UTC is what they have who never chose.
+ * The zone to save with someone's first time of day, if neither a choice nor a hint gave them one.
  * @param {Form} form
  */
-function firstZone({ preferences: { timezone, quiet_hours, email_digest } }) {
-  return timezone === "UTC" && !quiet_hours && email_digest === "off" && { timezone: LOCAL_ZONE };
+function firstZone({ preferences: { timezone, timezone_chosen, quiet_hours, email_digest } }) {
+  const hasNone = timezone === "UTC" && !timezone_chosen;
+  return hasNone && !quiet_hours && email_digest === "off" && { timezone: LOCAL_ZONE };
 }
 
 /**

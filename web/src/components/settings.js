@@ -67,7 +67,7 @@ export class Settings extends Component {
     const { client, text } = this;
     const { preferences, devices } = client;
     return this.latest(
-      Promise.all([preferences.get(), preferences.kinds(this.language), devices.list()]),
+      Promise.all([preferences.get(), preferences.kinds(this.pageLanguage), devices.list()]),
       ([current, kinds, list]) => {
         this.#drawDevices(list);
         if (this.#unsaved) return;

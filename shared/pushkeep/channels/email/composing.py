@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from pushkeep.catalog.languages import direction
+from pushkeep.catalog.languages import Direction, direction, letter_directions
 from pushkeep.catalog.models import Catalog
 from pushkeep.catalog.texts import cut
 from pushkeep.channels.email.views import BrandView, Button, Entry, MailView, SectionView, absolute
@@ -39,12 +39,12 @@ class Composer:
         )
 
     def notification(self, shown: Preview, unsubscribe_url: str) -> MailView:
+        texts = _title_and_body(shown)
+        if shown.is_private:
+            texts |= self._own("body", self._words.say("private_body"))
         return self._mail(
             type="notification",
-            title=shown.title,
-            title_lang=shown.lang,
-            body=self._words.say("private_body") if shown.is_private else shown.body,
-            body_lang=self._words.lang if shown.is_private else _body_lang(shown),
+            **texts,
             url=self._absolute(shown.url),
             url_label=self._words.say("open"),
             image=shown.image,
@@ -57,10 +57,8 @@ class Composer:
         """Holds no word that a user chose, since it may reach a stranger."""
         return self._mail(
             type="confirmation",
-            title=self._words.say("confirm_subject"),
-            title_lang=self._words.lang,
-            body=self._words.say("confirm_request", site=self._brand.name),
-            body_lang=self._words.lang,
+            **self._own("title", self._words.say("confirm_subject")),
+            **self._own("body", self._words.say("confirm_request", site=self._brand.name)),
             url=confirm_url,
             url_label=self._words.say("confirm"),
         )
@@ -75,13 +73,12 @@ class Composer:
             if entries := [self._entry(each, excerpt_length) for each in section.entries[:room]]:
                 sections.append(SectionView(section.label or say("other_kinds"), entries))
                 room -= len(entries)
+        title = say("weekly_digest" if digest.is_weekly else "daily_digest", count=digest.total)
         rest = digest.total - (listed - room)
         return self._mail(
             type="digest",
-            title=say("weekly_digest" if digest.is_weekly else "daily_digest", count=digest.total),
-            title_lang=self._words.lang,
-            body="",
-            body_lang=None,
+            **self._own("title", title),
+            **self._own("body", ""),
             url=self._absolute(digest.inbox_url),
             url_label=say("open_inbox"),
             sections=sections,
@@ -90,13 +87,12 @@ class Composer:
         )
 
     def _entry(self, shown: Preview, excerpt_length: int) -> Entry:
-        return Entry(
-            title=one_line(shown.title),
-            title_lang=shown.lang,
-            body=_excerpt(shown.body, excerpt_length) if excerpt_length else "",
-            body_lang=_body_lang(shown),
-            url=self._absolute(shown.url),
-        )
+        body = _excerpt(shown.body, excerpt_length) if excerpt_length else ""
+        short = shown._replace(title=one_line(shown.title), body=body)
+        return Entry(**_title_and_body(short), url=self._absolute(shown.url))
+
+    def _own(self, part: str, text: str) -> dict[str, Any]:
+        return _part(part, text, self._words.lang, self._words.dir)
 
 
 def one_line(title: str) -> str:
@@ -104,11 +100,18 @@ def one_line(title: str) -> str:
     return _BREAKS.sub(" ", title).strip().replace("=?", "=\u200b?")
 
 
-def _body_lang(shown: Preview) -> str | None:
-    """The title's, unless it runs the other way, like a Hebrew comment under an English title."""
-    # A right-to-left sentence is often mostly a product's name, so there one letter is enough.
-    runs = direction(shown.body, shown.lang if shown.dir == "rtl" else None)
-    return shown.lang if runs == shown.dir else None
+def _title_and_body(shown: Preview) -> dict[str, Any]:
+    """A body can be in another language, like a Hebrew comment under an English title."""
+    # A right-to-left sentence often starts with a product's name, so there one letter is enough.
+    follows_title = shown.dir == "rtl" and "rtl" in letter_directions(shown.body)
+    body_dir = shown.dir if follows_title else direction(shown.body, None)
+    body_lang = shown.lang if body_dir == shown.dir else None
+    title = _part("title", shown.title, shown.lang, shown.dir)
+    return title | _part("body", shown.body, body_lang, body_dir)
+
+
+def _part(name: str, text: str, lang: str | None, dir: Direction) -> dict[str, Any]:
+    return {name: text, f"{name}_lang": lang, f"{name}_dir": dir}
 
 
 def _excerpt(body: str, length: int) -> str:

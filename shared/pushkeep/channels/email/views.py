@@ -1,12 +1,12 @@
 """What a template sees. A team's layout depends on these names, which docs/email.md lists."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
 from pushkeep.catalog.brand import Brand
-from pushkeep.catalog.languages import Direction, direction
+from pushkeep.catalog.languages import Direction
 from pushkeep.channels.email import colors
 from pushkeep.channels.email.colors import Scheme
 
@@ -46,15 +46,11 @@ class Entry:
 
     title: str
     title_lang: str | None
+    title_dir: Direction
     body: str
     body_lang: str | None
+    body_dir: Direction
     url: str
-    title_dir: Direction = field(init=False)
-    body_dir: Direction = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.title_dir = direction(self.title, self.title_lang)
-        self.body_dir = direction(self.body, self.body_lang)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from pushkeep.catalog.languages import Direction, base_of, best_match, direction
+from pushkeep.catalog.languages import Direction, base_of, best_match, direction, letter_directions
 from pushkeep.catalog.models import Catalog
 
 SOURCE_LANGUAGE = "en"
@@ -63,5 +63,5 @@ def shipped(tag: str) -> dict[str, str]:
 
 @cache
 def _direction_of(texts: str) -> Direction:
-    """By their letters, since asking a language for its script would load CLDR's data."""
-    return direction(texts, None)
+    """By most of their letters, since asking a language for its script would load CLDR's data."""
+    return max(("ltr", "rtl"), key=letter_directions(texts).count)
