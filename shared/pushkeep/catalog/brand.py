@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, model_validator
 
+from pushkeep.catalog.entry import Entry
 from pushkeep.catalog.languages import Language
-from pushkeep.fields import ClosedModel, Link
+from pushkeep.fields import Link
 
 MAX_NAME = 100
 MAX_POSTAL_ADDRESS = 500
@@ -59,7 +60,7 @@ def _check_layout(path: str) -> str:
     return path
 
 
-class Brand(ClosedModel):
+class Brand(Entry):
     name: Annotated[str, AfterValidator(_check_name)] | None = None
     logo: Link | None = None
     color: Annotated[str, AfterValidator(_check_color)] = "#1d4ed8"
@@ -72,9 +73,7 @@ class Brand(ClosedModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _empty_means_absent(cls, fields: Any) -> Any:
-        """Except for the colour, which is empty when YAML has taken it for a comment."""
-        if not isinstance(fields, dict):
-            return fields
-        given = {k: v for k, v in fields.items() if v is not None or k not in cls.model_fields}
-        return {"color": "", **given} if "color" in fields else given
+    def _empty_color_is_a_mistake(cls, fields: Any) -> Any:
+        """It is empty when YAML has taken it for a comment. This runs before Entry's validator."""
+        is_empty = isinstance(fields, dict) and fields.get("color", "") is None
+        return {**fields, "color": ""} if is_empty else fields

@@ -10,10 +10,11 @@ from pydantic import AfterValidator, Field, model_validator
 from pushkeep.catalog import icu, rich, texts
 from pushkeep.catalog.brand import Brand
 from pushkeep.catalog.durations import duration
+from pushkeep.catalog.entry import Entry
 from pushkeep.catalog.languages import Language, best_match
 from pushkeep.catalog.texts import FactName, Text, Variant, one_or_by_language
 from pushkeep.errors import invalid
-from pushkeep.fields import MAX_BODY, MAX_TITLE, ClosedModel, Link, Name, Severity
+from pushkeep.fields import MAX_BODY, MAX_TITLE, Link, Name, Severity
 
 GENERAL = "general"
 DIRECT = "direct"
@@ -41,22 +42,12 @@ def _typed_data(data: rich.Data) -> rich.Data:
     return rich.check_data(rich.map_strings(typed, data))
 
 
-class _Entry(ClosedModel):
-    @model_validator(mode="before")
-    @classmethod
-    def _empty_means_absent(cls, fields: Any) -> Any:
-        """Such as `rules:` with nothing under it."""
-        if not isinstance(fields, dict):
-            return fields
-        return {k: v for k, v in fields.items() if v is not None or k not in cls.model_fields}
-
-
-class Channels(_Entry):
+class Channels(Entry):
     push: bool = True
     email: bool = True
 
 
-class Kind(_Entry):
+class Kind(Entry):
     label: Phrase
     description: Phrase
     cadence: Phrase
@@ -68,7 +59,7 @@ class Kind(_Entry):
     email_after: Annotated[int | None, duration("1s", "7d")] = None
 
 
-class Batch(_Entry):
+class Batch(Entry):
     by: list[FactName] = Field(default_factory=list)
     window: Annotated[int, duration("1m", "24h")]
     first: Literal["now", "wait"] = "now"
@@ -81,7 +72,7 @@ class RuleAction(rich.ActionSpec):
     label: Phrase
 
 
-class Rule(_Entry):
+class Rule(Entry):
     kind: Name | None = None
     family: Name = "general"
     type: Name = "informative"
@@ -119,12 +110,12 @@ class Rule(_Entry):
         }
 
 
-class Purpose(_Entry):
+class Purpose(Entry):
     kinds: list[Name] = Field(min_length=1)
     retention_days: int | None = Field(default=None, ge=1, le=3650)
 
 
-class Catalog(_Entry):
+class Catalog(Entry):
     default_language: Language = "en"
     languages: list[Language] = Field(default=["en", "it", "es", "ca"], min_length=1)
     message_format: Literal["plain", "icu"] = "plain"

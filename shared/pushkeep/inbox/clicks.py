@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 from pushkeep import clock, signing
-from pushkeep.catalog.rich import DEFAULT_ACTION
 from pushkeep.errors import Code, Refusal
 from pushkeep.keys.click import verify_click
 from pushkeep.notifications import ids, store
@@ -21,7 +20,7 @@ def track(token: str, action: str | None) -> None:
         _report_if_lost(token)
         raise Refusal(Code.INVALID_TOKEN)
     id = ids.parse(notification_id)
-    notification = store.mark_clicked(id, action or DEFAULT_ACTION) if id else None
+    notification = store.mark_clicked(id, action) if id else None
     if notification is None or notification.status == "cancelled":
         raise Refusal(Code.NOT_FOUND)
 

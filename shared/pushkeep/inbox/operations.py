@@ -10,7 +10,6 @@ from typing import Any
 
 from pushkeep import clock
 from pushkeep.auth.caller import Caller
-from pushkeep.catalog.rich import DEFAULT_ACTION
 from pushkeep.errors import Code, Refusal
 from pushkeep.http.paging import Cursors, Page, PageQuery
 from pushkeep.notifications import ids, store
@@ -71,7 +70,7 @@ def read(caller: Caller, id: str) -> Notification:
 
 def click(caller: Caller, id: str, action: str | None) -> Notification:
     notification = read(caller, id)
-    return _undeleted(store.mark_clicked(notification.id, action or DEFAULT_ACTION))
+    return _undeleted(store.mark_clicked(notification.id, action))
 
 
 def delete(caller: Caller, id: str) -> None:

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from pushkeep import clock, idempotency
+from pushkeep.catalog.rich import DEFAULT_ACTION
 from pushkeep.jobs import due
 from pushkeep.jobs.leases import Lease
 from pushkeep.notifications.ids import NotificationId, position_after, position_before
@@ -148,7 +149,8 @@ def mark_deleted(id: NotificationId) -> Notification | None:
     return _update(id, "SET #deleted_at = if_not_exists(#deleted_at, :now) REMOVE #inbox, #unread")
 
 
-def mark_clicked(id: NotificationId, action: str) -> Notification | None:
+def mark_clicked(id: NotificationId, action: str | None) -> Notification | None:
+    action = action or DEFAULT_ACTION
     change = "SET #clicked_at = :now, #click_action = :action"
     return _update(id, change, "attribute_not_exists(#clicked_at)", action=action)
 
