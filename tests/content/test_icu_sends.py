@@ -2,6 +2,7 @@
 
 import pytest
 from tests.account.traces import broadcast, in_days
+from tests.cost.test_shortcuts import run_python
 from tests.support.callers import ok
 
 from pushkeep.errors import ConfigurationError
@@ -184,3 +185,14 @@ def test_only_the_functions_that_accept_sends_check_the_messages(stack):
     for function in ("Send", "CreateBroadcast"):
         with pytest.raises(ConfigurationError, match=r"rules\.it\.title: the apostrophe"):
             stack.functions.start(function)
+
+
+def test_a_function_that_formats_nothing_starts_without_icu(stack):
+    code = """
+import json, sys, inbox.list, preferences.get, webpush.subscribe, workers.deliver
+before = "icu4py" in sys.modules
+import admin.send
+print(json.dumps([before, "icu4py" in sys.modules]))
+"""
+
+    assert run_python(code, stack.environment) == [False, True]

@@ -61,3 +61,16 @@ def test_a_faulty_save_leaves_the_last_good_catalogue(stack, ada, sender, tmp_pa
         == 202
     )
     assert [each["title"] for each in ada.get("/notifications").json] == ["First"]
+
+
+def test_dev_warns_of_doubled_braces_at_its_start_and_on_a_save(stack, tmp_path, capsys):
+    file = tmp_path / "catalog.yaml"
+    file.write_text(RULE.format("'Hi {{first}}'"))
+    reloader = CatalogReloader(file, tmp_path)
+    stack.set(CATALOG_PATH=file)
+
+    reloader.start(stack)
+    assert "rules.hello.title: {{first}} reaches readers" in capsys.readouterr().err
+    file.write_text(RULE.format("'Hi {{second}}'"))
+    assert reloader.poll(stack) == "Reloaded catalog.yaml"
+    assert "rules.hello.title: {{second}} reaches readers" in capsys.readouterr().err
