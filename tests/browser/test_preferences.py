@@ -131,6 +131,26 @@ def test_the_digest_is_chosen_in_the_persons_zone(tab, shop, ana, before, after)
     expect(tab.page.get_by_role("combobox", name="Time zone")).to_have_value(after)
 
 
+@pytest.mark.parametrize(
+    ("label", "typed"), [("Digest time", ""), ("From", ""), ("From", "07:00"), ("To", "22:00")]
+)
+def test_a_late_answer_leaves_an_unfinished_time_alone(tab, shop, ana, label, typed):
+    night = {"start": "22:00", "end": "07:00"}
+    ana.call("PATCH", ME, {"email_digest": "daily", "quiet_hours": night})
+    tab.visit(shop.url)
+    expect(kind_switch(tab.page, "News")).to_be_checked()
+    ana.call("PATCH", ME, {"kinds": {"news": {"enabled": False}}})
+    shop.api_answers.clear()
+    kind_switch(tab.page, "Orders").click()
+
+    time = tab.page.get_by_label(label).and_(tab.page.locator("[type=time]"))
+    time.fill(typed)
+    shop.api_answers.set()
+
+    expect(kind_switch(tab.page, "News")).not_to_be_checked()
+    assert (time.input_value(), time.get_attribute("aria-invalid")) == (typed, "true")
+
+
 @pytest.mark.parametrize(("fault", "words"), [("outage", "went wrong"), ("login", "Sign in again")])
 def test_a_switch_that_is_not_saved_goes_back(tab, shop, ana, fault, words):
     tab.visit(shop.url)

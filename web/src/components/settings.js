@@ -107,15 +107,19 @@ export class Settings extends Component {
       saveKinds: (kinds) => this.#save({ kinds }),
       redraw: () => this.#drawFields({ preferences, kinds }),
     };
-    const address = () => /** @type {HTMLInputElement} */ (this.root.getElementById("email"));
-    const typed = address();
+    // An address waits for Save, and an invalid time was never sent: neither is in `choices`.
+    const unsent = [...this.#fields.querySelectorAll("input")].filter((input) =>
+      input.id === "email" ? input.value !== input.defaultValue : input.ariaInvalid === "true",
+    );
     this.redraw(
       this.#fields,
       section(text.kinds, ...kinds.map((kind) => kindFields(form, kind))),
       section(text.delivery, ...deliveryFields(form)),
       section(text.email, ...emailFields(form), ...digestFields(form)),
     );
-    if (typed && typed.value !== typed.defaultValue) address().value = typed.value;
+    for (const { id, value, ariaInvalid } of unsent) {
+      Object.assign(this.root.getElementById(id) ?? {}, { value, ariaInvalid });
+    }
   }
 
   /** @param {PreferenceChanges} changes */
