@@ -103,6 +103,8 @@ Globals:
         SUBJECT_PATTERN: '(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|.*\|.*'
         SEND_SCOPE: notifications.send
         ADMIN_SCOPE: notifications.admin
+        ALLOW_GUESTS: "false"
+        NEW_GUESTS_PER_DAY: "10000"
 
         CATALOG_PATH: /opt/catalog.yaml
         DEFAULT_LANG: ""
@@ -160,6 +162,11 @@ Resources:
       DefaultRouteSettings:
         ThrottlingRateLimit: 500
         ThrottlingBurstLimit: 1000
+      # Anyone may call these three.
+      RouteSettings:
+        GET /guests/vapid-public-key: {ThrottlingRateLimit: 10, ThrottlingBurstLimit: 50}
+        POST /guests: {ThrottlingRateLimit: 10, ThrottlingBurstLimit: 50}
+        POST /guests/recognise: {ThrottlingRateLimit: 100, ThrottlingBurstLimit: 500}
 
   # The API's own address keeps answering beside it, for links that are already in mailboxes.
   Domain:
@@ -470,7 +477,7 @@ Resources:
       Policies:
         - !Ref ReadApiKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${Table.Arn}/index/inbox"}
             - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${Table.Arn}/index/unread"}
 
@@ -483,7 +490,7 @@ Resources:
       Policies:
         - !Ref ReadApiKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${Table.Arn}/index/unread"}
 
   ReadAll:
@@ -497,7 +504,7 @@ Resources:
         - !Ref ReadApiKeys
         - !If [IsLive, !Ref SendHints, !Ref AWS::NoValue]
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !Sub "${Table.Arn}/index/unread"}
 
   GetNotification:
@@ -533,7 +540,7 @@ Resources:
         - !Ref ReadApiKeys
         - !If [IsLive, !Ref SendHints, !Ref AWS::NoValue]
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
 
   DeleteNotification:
     Type: AWS::Serverless::Function
@@ -602,10 +609,11 @@ Resources:
       Events:
         Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/notifications/track-click"}}
       Policies:
+        - !Ref ReadApiKeys
         - !Ref ReadClickKeys
         - !If [IsLive, !Ref SendHints, !Ref AWS::NoValue]
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
 
   # --- Live updates ---
 
@@ -732,7 +740,7 @@ Resources:
       Policies:
         - !Ref ReadApiKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem"], Resource: !GetAtt Table.Arn}
 
   Connect:
     Type: AWS::Serverless::Function
@@ -802,7 +810,7 @@ Resources:
       Policies:
         - !Ref ReadApiKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem"], Resource: !GetAtt Table.Arn}
 
   # --- Subscriptions ---
 
@@ -814,6 +822,8 @@ Resources:
         Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/webpush/vapid-public-key"}}
       Policies:
         - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: !GetAtt Table.Arn}
 
   Subscribe:
     Type: AWS::Serverless::Function
@@ -835,7 +845,7 @@ Resources:
       Policies:
         - !Ref ReadApiKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
 
   Reconcile:
     Type: AWS::Serverless::Function
@@ -846,7 +856,7 @@ Resources:
       Policies:
         - !Ref ReadApiKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
 
   Rotate:
     Type: AWS::Serverless::Function
@@ -857,7 +867,7 @@ Resources:
       Policies:
         - !Ref ReadApiKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
 
   Logout:
     Type: AWS::Serverless::Function
@@ -868,7 +878,7 @@ Resources:
       Policies:
         - !Ref ReadApiKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
 
   ListSubscriptions:
     Type: AWS::Serverless::Function
@@ -879,7 +889,7 @@ Resources:
       Policies:
         - !Ref ReadApiKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query"], Resource: !GetAtt Table.Arn}
 
   ListJournal:
     Type: AWS::Serverless::Function
@@ -890,7 +900,55 @@ Resources:
       Policies:
         - !Ref ReadApiKeys
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:Query"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query"], Resource: !GetAtt Table.Arn}
+
+  # --- Guests: these answer 404 unless ALLOW_GUESTS is on ---
+
+  GetGuestPublicKey:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: guests.public_key.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/guests/vapid-public-key"}}
+      Policies:
+        - !Ref ReadApiKeys
+
+  CreateGuest:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: guests.opt_in.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/guests"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"], Resource: !GetAtt Table.Arn}
+
+  RecogniseGuest:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: guests.recognise.handler
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/guests/recognise"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:Query"], Resource: !GetAtt Table.Arn}
+
+  ClaimGuest:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: guests.claim.handler
+      Timeout: 29
+      Events:
+        Route: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/guests/claim"}}
+      Policies:
+        - !Ref ReadApiKeys
+        - !If [IsLive, !Ref SendHints, !Ref AWS::NoValue]
+        - !If [IsLive, !Ref CloseConnections, !Ref AWS::NoValue]
+        - Statement:
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt ChoreQueue.Arn}
 
   # --- Account ---
 
@@ -916,7 +974,7 @@ Resources:
         - !Ref ReadApiKeys
         - !If [IsLive, !Ref CloseConnections, !Ref AWS::NoValue]
         - Statement:
-            - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
+            - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem"], Resource: !GetAtt Table.Arn}
             - {Effect: Allow, Action: ["sqs:SendMessage"], Resource: !GetAtt ChoreQueue.Arn}
 
   GetClosure:
@@ -1388,11 +1446,12 @@ Resources:
             "title": "Deliveries by outcome and push service", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
               [{"id": "all", "expression": "SEARCH('{Pushkeep,outcome,push_service,service} MetricName=Deliveries service=\"${AWS::StackName}\"', 'Sum')"}]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
-            "title": "Deliveries and hints given up; keys and click tokens rejected", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
+            "title": "Deliveries and hints given up; keys, click tokens and guests refused", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
               ["Pushkeep", "DeliveriesAbandoned", "service", "${AWS::StackName}"],
               ["Pushkeep", "KeyMismatches", "service", "${AWS::StackName}"],
               ["Pushkeep", "ClicksLost", "service", "${AWS::StackName}"],
               ["Pushkeep", "ClickTokenRejected", "service", "${AWS::StackName}"],
+              ["Pushkeep", "GuestsRefused", "service", "${AWS::StackName}"],
               ["Pushkeep", "LiveCallsFailed", "service", "${AWS::StackName}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Oldest message, seconds", "region": "${AWS::Region}", "stat": "Maximum", "period": 300, "metrics": [

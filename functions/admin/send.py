@@ -13,7 +13,7 @@ from pushkeep.sending.requests import Send
     Access.SENDER,
     needs=[get_catalog, check_messages],
     statuses=[202, 200],
-    errors=[Code.IDEMPOTENCY_CONFLICT, Code.ACCOUNT_CLOSED],
+    errors=[Code.IDEMPOTENCY_CONFLICT, Code.ACCOUNT_CLOSED, Code.NOT_FOUND, Code.GUESTS_OFF],
 )
 def handler(caller: Caller, headers: IdempotencyHeader, body: Send) -> Reply[NotificationView]:
     """Send a notification to one participant, now or later."""

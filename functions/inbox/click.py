@@ -1,10 +1,11 @@
 from pydantic import Field
 
 from pushkeep.auth.caller import Caller
+from pushkeep.catalog.loading import get_catalog
 from pushkeep.errors import Code
 from pushkeep.fields import Model
 from pushkeep.http.endpoint import Access, endpoint
-from pushkeep.inbox import operations
+from pushkeep.inbox import clicks
 from pushkeep.notifications.views import NotificationView, show
 
 
@@ -14,7 +15,9 @@ class InboxClick(Model):
     )
 
 
-@endpoint(Access.PARTICIPANT, errors=[Code.NOT_FOUND, Code.NOTIFICATION_DELETED])
+@endpoint(
+    Access.PARTICIPANT, needs=[get_catalog], errors=[Code.NOT_FOUND, Code.NOTIFICATION_DELETED]
+)
 def handler(caller: Caller, id: str, body: InboxClick) -> NotificationView:
     """Record a click in the inbox, and mark the notification as read. The first click is kept."""
-    return show(operations.click(caller, id, body.action))
+    return show(clicks.in_inbox(caller, id, body.action))

@@ -8,7 +8,9 @@ from pushkeep.preferences.views import PreferencesView, show
 
 
 @endpoint(
-    Access.PARTICIPANT, needs=[get_catalog], errors=[Code.CLOSURE_IN_PROGRESS, Code.ACCOUNT_CLOSED]
+    Access.PARTICIPANT,
+    needs=[get_catalog],
+    errors=[Code.CLOSURE_IN_PROGRESS, Code.ACCOUNT_CLOSED, Code.SIGN_IN_REQUIRED],
 )
 def handler(caller: Caller, body: PreferencesPatch) -> PreferencesView:
     """Change some of the caller's preferences, down to one channel of one kind.

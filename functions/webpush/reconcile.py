@@ -9,7 +9,12 @@ from pushkeep.subscriptions.messages import Reconcile, Reconciled
 @endpoint(
     Access.PARTICIPANT,
     needs=[get_catalog],
-    errors=[Code.ENDPOINT_NOT_ALLOWED, Code.TOO_MANY_RECORDS, Code.TOO_MANY_CHANGES],
+    errors=[
+        Code.ENDPOINT_NOT_ALLOWED,
+        Code.TOO_MANY_RECORDS,
+        Code.TOO_MANY_CHANGES,
+        Code.SUBSCRIPTION_ENDED,
+    ],
 )
 def handler(caller: Caller, body: Reconcile) -> Reconciled:
     """Compare what a page sees with its browser's records, and say what to do next.

@@ -9,6 +9,7 @@ from pushkeep.broadcasts.retraction import reopen_pages
 from pushkeep.catalog.loading import get_catalog
 from pushkeep.channels.email import confirmation
 from pushkeep.delivery.replan import replan
+from pushkeep.guests.expiry import erase_if_over
 from pushkeep.jobs.models import Task
 from pushkeep.jobs.time_limit import LambdaContext
 from pushkeep.jobs.worker import Tasks, run_batch
@@ -19,6 +20,7 @@ startup.check([get_catalog])
 TASKS: Tasks = {
     Task.EXPIRE: expire,
     Task.ERASE: closure.resume,
+    Task.END_GUEST: erase_if_over,
     Task.FAN_OUT: fan_out,
     Task.CONFIRM_EMAIL: confirmation.send,
     Task.REPLAN: replan,

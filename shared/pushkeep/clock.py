@@ -1,5 +1,6 @@
 """The one place that time comes from."""
 
+import math
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
@@ -26,6 +27,15 @@ def to_millis(moment: datetime) -> int:
 
 def from_millis(millis: int) -> datetime:
     return EPOCH + millis * MILLISECOND
+
+
+def next_midnight(moment: datetime) -> datetime:
+    return moment.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)
+
+
+def seconds_between(start: datetime, end: datetime) -> int:
+    """Rounded up, as Retry-After needs it."""
+    return math.ceil((end - start).total_seconds())
 
 
 class Budget:

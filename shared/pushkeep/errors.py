@@ -11,6 +11,8 @@ class Code(Enum):
     UNAUTHORIZED = 401, "Send a valid access token as 'Authorization: Bearer <token>'."
     MISSING_SCOPE = 403, "The access token lacks the scope that this route needs."
     CLIENT_NOT_ALLOWED = 403, "The token's client is not one of ADMIN_CLIENTS."
+    SIGN_IN_REQUIRED = 403, "A guest gets no email. Sign in first."
+    GUESTS_OFF = 404, "This stack takes no guests. Its operator can set ALLOW_GUESTS."
     NOT_FOUND = 404, "There is nothing with this id."
     IDEMPOTENCY_CONFLICT = 409, "This Idempotency-Key was used with another body. Use a new key."
     ALREADY_SENT = 409, "The notification has gone out, so it cannot be withdrawn."
@@ -26,10 +28,11 @@ class Code(Enum):
     TOO_MANY_CHANGES = (
         429,
         (
-            "This person's subscriptions have changed too much today (10 MB written). "
+            "This person's subscriptions have changed too much today. "
             "Try again after midnight UTC. Turning pushes off still works."
         ),
     )
+    TOO_MANY_GUESTS = 429, "Today's new guests have reached NEW_GUESTS_PER_DAY. Try tomorrow."
     INTERNAL_ERROR = 500, "Pushkeep failed. Its operator can find the cause in the logs."
     UNAVAILABLE = 503, "A service that Pushkeep depends on is unavailable. Try again shortly."
 

@@ -53,6 +53,7 @@ def _parse_moment(text: object) -> datetime:
 Moment = Annotated[datetime, BeforeValidator(_parse_moment)]
 Link = Annotated[str, AfterValidator(check_link)]
 UserId = Annotated[str, StringConstraints(min_length=1, max_length=256, pattern=_NO_CONTROLS)]
+GuestId = Annotated[str, StringConstraints(pattern=r"^gst_[0-9a-f]{24}$")]
 Label = Annotated[str, StringConstraints(min_length=1, max_length=128, pattern=_NO_CONTROLS)]
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,63}$")]
 Severity = Literal["info", "warning", "critical"]

@@ -10,6 +10,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    NonNegativeInt,
     PositiveInt,
     SecretStr,
     ValidationError,
@@ -67,6 +68,9 @@ class Settings(Model):
     subject_pattern: re.Pattern[str]
     send_scope: str
     admin_scope: str
+    # An environment written for an earlier release lacks these two.
+    allow_guests: bool = False
+    new_guests_per_day: NonNegativeInt = 0
 
     catalog_path: str
     default_lang: str | None = None

@@ -21,6 +21,7 @@ class Samples:
     """Runs a sample, making up only what its ${PLACEHOLDERS} ask for."""
 
     def __init__(self, stack):
+        stack.set(ALLOW_GUESTS=True)
         self.stack = stack
         self.ada = stack.participant("ada", scope="notifications.admin")
         self.token = self.ada.token
@@ -41,6 +42,15 @@ class Samples:
     @property
     def device_token(self):
         return self.device.device_token
+
+    @cached_property
+    def guest_token(self):
+        return json.loads(self.run("CreateGuest")["body"])["access_token"]
+
+    @property
+    def guest_endpoint(self):
+        assert self.guest_token
+        return self.endpoint
 
     @cached_property
     def notification_id(self):

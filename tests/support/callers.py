@@ -100,14 +100,37 @@ class Participant(Caller):
         return ok(self.put("/preferences/me", preferences))
 
 
+class Guest(Participant):
+    """Opts in, by default with a new device. The stack needs `set(ALLOW_GUESTS=True)`."""
+
+    def __init__(self, stack, device=None, **fields):
+        Caller.__init__(self, stack)
+        self.device = device = device or stack.device()
+        answer = ok(self.post("/guests", {"subscription": device.subscription, **fields}))
+        self.id, self.token = answer["guest_id"], answer["access_token"]
+        device.record, device.device_token = answer["record"], answer["device_token"]
+
+    def sign_in(self):
+        """Trades the device's subscription for a new token."""
+        body = {"subscription": self.device.subscription}
+        self.token = ok(self.stack.anonymous.post("/guests/recognise", body))["access_token"]
+
+    @property
+    def claim(self):
+        """The body of POST /guests/claim."""
+        return {"guest_token": self.token, "subscription": self.device.subscription}
+
+
 class Sender(Caller):
     def send(self, to, *, key=None, **fields):
-        """Sends to a participant or a user id, and leaves the message on the queue.
+        """Sends to a participant, a guest or a user id, and leaves the message on the queue.
 
         The title and body have defaults unless `rule_id` is given. `key` is the Idempotency-Key.
         """
         text = {} if "rule_id" in fields else {"title": "Hello", "body": "A test"}
-        body = {"user_id": getattr(to, "subject", to), **text, **fields}
+        is_guest = isinstance(to, Guest)
+        name = {"guest_id": to.id} if is_guest else {"user_id": getattr(to, "subject", to)}
+        body = {**name, **text, **fields}
         headers = {"Idempotency-Key": key} if key else {}
         return ok(self.post("/admin/notifications", body, headers=headers), 202)
 

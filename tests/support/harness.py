@@ -7,8 +7,8 @@
         assert [push.json["title"] for push in device.pushes] == ["Hi"]
 
 Callers (callers.py): the fixtures `ada`, `bob`, `sender` and `admin`; `stack.participant()`,
-`stack.sender()`, `stack.admin()`, `stack.caller(token)`, `stack.anonymous`, `stack.token(claims)`,
-and `stack.issuer` (`rotate()`, `available`, `key_set_fetches`).
+`stack.guest()`, `stack.sender()`, `stack.admin()`, `stack.caller(token)`, `stack.anonymous`,
+`stack.token(claims)`, and `stack.issuer` (`rotate()`, `available`, `key_set_fetches`).
 
 Devices (pushkeep_cli/local/push/device.py): `device.pushes` are accepted and decrypted,
 `device.attempts` are all requests. Script them with `device.answer(503, "gone", Hang(), Drip(),
@@ -34,7 +34,7 @@ from datetime import UTC, datetime, timedelta
 
 import yaml
 from tests.support.aws_calls import AwsCalls
-from tests.support.callers import Caller, Participant, Sender
+from tests.support.callers import Caller, Guest, Participant, Sender
 
 from pushkeep.keys.api import ApiKeys
 from pushkeep.table.items import decode
@@ -81,6 +81,9 @@ class Harness(Stack):
 
     def participant(self, subject=None, alias=None, **claims):
         return Participant(self, subject or str(uuid.uuid4()), alias, claims)
+
+    def guest(self, device=None, **fields):
+        return Guest(self, device, **fields)
 
     def sender(self, client="backend", scope="notifications.send"):
         return Sender(self, self.token({"sub": client, "azp": client, "scope": scope}))

@@ -11,6 +11,14 @@ class Worker:
     event: str
 
 
+@dataclass(frozen=True)
+class Throttle:
+    """A field of the API's route settings: those of these routes, or else the default."""
+
+    field: str
+    routes: tuple[str, ...] = ()
+
+
 # SQS cannot hold a worker to fewer.
 MIN_CONCURRENCY = 2
 MAX_CONCURRENCY = 1000
@@ -26,8 +34,14 @@ CONCURRENCY = {
 # A bound against typing errors: an account starts with 10,000 requests a second.
 MAX_THROTTLE = 1_000_000
 
-# Each is a field of the API's DefaultRouteSettings.
+_OPT_IN = ("GET /guests/vapid-public-key", "POST /guests")
+_RECOGNISE = ("POST /guests/recognise",)
+
 THROTTLE = {
-    "API_RATE_LIMIT": "ThrottlingRateLimit",
-    "API_BURST_LIMIT": "ThrottlingBurstLimit",
+    "API_RATE_LIMIT": Throttle("ThrottlingRateLimit"),
+    "API_BURST_LIMIT": Throttle("ThrottlingBurstLimit"),
+    "GUEST_OPT_IN_RATE_LIMIT": Throttle("ThrottlingRateLimit", _OPT_IN),
+    "GUEST_OPT_IN_BURST_LIMIT": Throttle("ThrottlingBurstLimit", _OPT_IN),
+    "GUEST_VISIT_RATE_LIMIT": Throttle("ThrottlingRateLimit", _RECOGNISE),
+    "GUEST_VISIT_BURST_LIMIT": Throttle("ThrottlingBurstLimit", _RECOGNISE),
 }

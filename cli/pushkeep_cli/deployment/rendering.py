@@ -40,9 +40,12 @@ def _variables(function: Json) -> Json:
 
 
 def _apply_limits(resources: Json, chosen: Mapping[str, str]) -> None:
-    for setting, field in limits.THROTTLE.items():
+    api = resources["Api"]["Properties"]
+    for setting, throttle in limits.THROTTLE.items():
         if setting in chosen:
-            resources["Api"]["Properties"]["DefaultRouteSettings"][field] = int(chosen[setting])
+            own = [api["RouteSettings"][route] for route in throttle.routes]
+            for route_settings in own or [api["DefaultRouteSettings"]]:
+                route_settings[throttle.field] = int(chosen[setting])
     for setting, worker in limits.CONCURRENCY.items():
         if setting in chosen:
             event = resources[worker.function]["Properties"]["Events"][worker.event]

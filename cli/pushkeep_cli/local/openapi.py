@@ -12,7 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from pushkeep.errors import Code, Refusal
 from pushkeep.http import responses
-from pushkeep.http.endpoint import Access, Spec
+from pushkeep.http.endpoint import WITHOUT_TOKEN, Access, Spec
 from pushkeep.http.request import SEE_QUERY, USER_ID
 from pushkeep_cli import __version__, project
 from pushkeep_cli.local import template
@@ -118,7 +118,9 @@ def document(functions: Functions) -> Json:
 
 def _operation(function: str, spec: Spec, schemas: _Schemas) -> Json:
     bearer: Json = {"bearer": []}
-    security = {Access.PUBLIC: [], Access.OPTIONAL: [bearer, {}]}.get(spec.access, [bearer])
+    security = [] if spec.access in WITHOUT_TOKEN else [bearer]
+    if spec.access is Access.OPTIONAL:
+        security.append({})
     operation: Json = {
         "summary": spec.summary,
         "description": f"{spec.description}\n\nNeeds {spec.access.value}.".strip(),

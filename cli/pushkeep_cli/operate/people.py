@@ -12,6 +12,7 @@ from pushkeep.catalog.loading import get_catalog
 from pushkeep.fields import UserId
 from pushkeep.notifications.log import Delivery
 from pushkeep.notifications.views import SendView, show_with_deliveries
+from pushkeep.participants.lookup import addressee
 from pushkeep.sending import operations
 from pushkeep.sending.requests import Send
 from pushkeep_cli.errors import CommandError
@@ -102,7 +103,8 @@ def _with_numbers(facts: dict[str, str], rule_id: str | None) -> dict[str, Any]:
 
 
 def explain(user_id: str) -> Explained:
-    return Explained(**dict(support.explain(TypeAdapter(UserId).validate_python(user_id))))
+    named = addressee(TypeAdapter(UserId).validate_python(user_id))
+    return Explained(**dict(support.explain(named)))
 
 
 def _check_utf8(arguments: dict[str, Any]) -> None:

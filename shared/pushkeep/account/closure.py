@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import timedelta
 from itertools import islice
+from typing import NamedTuple
 
 from pushkeep import aws, clock, idempotency
 from pushkeep.account import markers, store
@@ -12,11 +13,13 @@ from pushkeep.jobs import due, leases, queue
 from pushkeep.jobs.leases import Lease
 from pushkeep.jobs.models import Job, Task
 from pushkeep.live import connections
+from pushkeep.participants import guest_lookups
 from pushkeep.participants import store as participants
-from pushkeep.participants.lookup import addressee, identity_of
+from pushkeep.participants.lookup import addressee, identity_of, named_guest
 from pushkeep.participants.models import Closure, Participant
 from pushkeep.settings import settings
 from pushkeep.table import writes
+from pushkeep.table.writes import Write
 from pushkeep.telemetry import log_failure
 
 REQUEST_SECONDS = 5
@@ -25,6 +28,13 @@ _BATCH = 400
 
 # The person, and the alias in their token.
 Lookup = Callable[[], tuple[Participant, Participant | None]]
+
+
+class Closing(NamedTuple):
+    marker: Participant
+    closure: Closure
+    lease: Lease
+    writes: list[Write]  # for one transaction
 
 
 def close_own(caller: Caller) -> Closure:
@@ -40,8 +50,12 @@ def close_for(user_id: str) -> Closure:
     return _close(lambda: (addressee(user_id), None))
 
 
-def closure_of(user_id: str) -> Closure:
-    closure = participants.get(participants.ref_for(user_id)).closure
+def close_guest(guest_id: str) -> Closure:
+    return _close(lambda: (named_guest(guest_id), None))
+
+
+def closure_of(ref: str) -> Closure:
+    closure = participants.get(ref).closure
     if closure is None:
         raise Refusal(Code.NOT_FOUND, "This account is not closed.")
     return closure
@@ -55,26 +69,20 @@ def resume(ref: str) -> None:
 
 
 def _close(lookup: Lookup) -> Closure:
-    marker, closure, lease = writes.optimistically(lambda: _mark(*lookup()))
-    if lease is None:
-        return closure
-    try:
-        if erased := _erase(lease, marker, clock.Budget(REQUEST_SECONDS)):
-            return erased
-    except Exception as error:
-        if not aws.is_outage(error):
-            raise
-        log_failure("Left to a background job: erasure failed", error)
-    queue.enqueue_best_effort(_job(marker.ref))
-    return closure
+    def read_and_write() -> Closure | Closing:
+        person, token_alias = lookup()
+        if existing := markers.closure_in_force(person, token_alias):
+            return existing
+        closing = prepare(person, token_alias)
+        writes.apply(*closing.writes)
+        return closing
+
+    found = writes.optimistically(read_and_write)
+    return carry_out(found) if isinstance(found, Closing) else found
 
 
-def _mark(
-    person: Participant, token_alias: Participant | None
-) -> tuple[Participant, Closure, Lease | None]:
-    """Replaces the person's item, and those of the names that are still theirs, with markers."""
-    if existing := markers.closure_in_force(person, token_alias):
-        return person, existing, None
+def prepare(person: Participant, token_alias: Participant | None = None) -> Closing:
+    """Its writes put markers in place of the person's item, and of the names that are theirs."""
     scope = markers.scope_of(person, participants.get_many(*person.aliases), token_alias)
     # A send stores a notification without making a participant item.
     known = any(map(markers.holds_data, (person, *scope.aliases))) or any(
@@ -87,8 +95,22 @@ def _mark(
     lease, work = leases.for_new_item(participants.key(person.ref), _job(person.ref))
     marker = markers.person_marker(person, scope.aliases, closure)
     alias_markers = [participants.replace(markers.marker(each, plain)) for each in scope.aliases]
-    writes.apply(participants.replace(marker, work), *alias_markers)
-    return marker, closure, lease
+    lookup = guest_lookups.move(person.ref, person.guest.lookup, None) if person.guest else []
+    changes = [participants.replace(marker, work), *alias_markers, *lookup]
+    return Closing(marker, closure, lease, changes)
+
+
+def carry_out(closing: Closing) -> Closure:
+    """Once its writes are applied. Erases what it can now, and leaves the rest to a job."""
+    try:
+        if erased := _erase(closing.lease, closing.marker, clock.Budget(REQUEST_SECONDS)):
+            return erased
+    except Exception as error:
+        if not aws.is_outage(error):
+            raise
+        log_failure("Left to a background job: erasure failed", error)
+    queue.enqueue_best_effort(_job(closing.marker.ref))
+    return closing.closure
 
 
 def _erase(lease: Lease, marker: Participant, budget: clock.Budget) -> Closure | None:

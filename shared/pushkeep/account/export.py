@@ -18,6 +18,7 @@ from pushkeep.notifications.views import show_with_deliveries
 from pushkeep.participants import store as participants
 from pushkeep.participants.identity import Identity
 from pushkeep.participants.lookup import identity_of, inboxes_for
+from pushkeep.participants.models import Participant
 from pushkeep.preferences import views as preferences
 from pushkeep.subscriptions import store as subscriptions
 from pushkeep.subscriptions import views as records
@@ -77,7 +78,7 @@ def _standing(identity: Identity, refs: list[str]) -> Iterator[ExportItem]:
         cap = subject.cap
         earlier = subject.earlier_closure
         data = {
-            "user_id": subject.user_id,
+            **_name(subject),
             "linked_aliases": len(subject.aliases),
             "daily_count": cap and {"since": cap.opened_at, "notifications": len(cap.slots)},
             **({"last_closed_at": earlier.at} if earlier else {}),
@@ -99,7 +100,17 @@ def _standing(identity: Identity, refs: list[str]) -> Iterator[ExportItem]:
     for ref in refs:  # An import can put records under an alias.
         lifecycle = subscriptions.load(ref).lifecycle
         for view in records.show_records(lifecycle.browsers.values(), lifecycle.policy):
-            yield _item("record", view)
+            item = _item("record", view)
+            browser = lifecycle.browsers[view.browser_id]
+            dates = {"expiresAt": browser.expires_at, "claimedAt": browser.claimed_at}
+            item.data |= {name: date for name, date in dates.items() if date}
+            yield item
+
+
+def _name(subject: Participant) -> dict[str, Any]:
+    if subject.guest:
+        return {"user_id": None, "guest_id": subject.user_id, "kept_until": subject.guest.until}
+    return {"user_id": subject.user_id}
 
 
 def _daily_limits(identity: Identity) -> Iterator[ExportItem]:

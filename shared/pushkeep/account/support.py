@@ -20,7 +20,7 @@ from pushkeep.notifications import store as notifications
 from pushkeep.notifications.log import Delivery
 from pushkeep.notifications.models import Notification
 from pushkeep.notifications.views import ShownStatus, show_with_deliveries
-from pushkeep.participants.lookup import addressee, inboxes_of
+from pushkeep.participants.lookup import inboxes_of
 from pushkeep.participants.models import Participant
 from pushkeep.preferences import views as preference_views
 from pushkeep.preferences.calendar import quiet_until
@@ -59,8 +59,8 @@ class SupportView(Model):
     outcomes: list[OutcomeView] = Field(description="The latest notifications that fell due.")
 
 
-def explain(user_id: str) -> SupportView:
-    state = subscriptions.load(addressee(user_id).ref)
+def explain(named: Participant) -> SupportView:
+    state = subscriptions.load(named.ref)
     person = state.participant
     lifecycle = state.lifecycle
     now = clock.now()

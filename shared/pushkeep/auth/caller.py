@@ -22,12 +22,13 @@ _IDENTIFIER = re.compile(r"[^\x00-\x1f\x7f\ud800-\udfff]{1,256}")
 
 @dataclass(frozen=True)
 class Caller:
-    subject: str
-    alias: str | None
-    client: str | None
-    scopes: frozenset[str]
-    issued_at: float
-    verified_email: str | None
+    subject: str  # for a guest, their guest id
+    alias: str | None = None
+    client: str | None = None
+    scopes: frozenset[str] = frozenset()
+    issued_at: float = 0
+    verified_email: str | None = None
+    is_guest: bool = False
 
     def require_scope(self, *any_of: str) -> None:
         if self.scopes.isdisjoint(any_of):
@@ -37,10 +38,9 @@ class Caller:
             raise Refusal(Code.CLIENT_NOT_ALLOWED)
 
 
-def identify(authorization: str | None) -> Caller | None:
-    """None for a missing or unusable token, whatever the cause."""
-    scheme, _, token = (authorization or "").strip().partition(" ")
-    claims = _verified_claims(token.strip()) if scheme.lower() == "bearer" else None
+def identify(token: str) -> Caller | None:
+    """The holder of one of the issuer's tokens. None for any other, whatever the cause."""
+    claims = _verified_claims(token)
     return caller_of(claims) if claims else None
 
 

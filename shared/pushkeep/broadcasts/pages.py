@@ -76,6 +76,7 @@ def _reserve(broadcast: Broadcast, page: RecipientPage, listed: ListedPerson) ->
     reader = listed.person.reader(catalog)
     id = _id_for(broadcast, listed)
     notification = personalize(broadcast.message, id, listed.user_id, reader, catalog)
+    notification.to_guest = listed.person.guest is not None
     notification.broadcast = broadcast.id
     notification.page = page.number
 

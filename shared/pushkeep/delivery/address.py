@@ -14,7 +14,6 @@ from pushkeep.notifications import store
 from pushkeep.notifications.ids import NotificationId
 from pushkeep.notifications.models import Notification
 from pushkeep.subscriptions import store as subscriptions
-from pushkeep.subscriptions.store import State
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Addressed:
 
 def address(notification: Notification, lease: Lease, *, is_cancelled: bool) -> Addressed | None:
     """None if the account is closed, in which case the notification is erased."""
-    owner = _owner_of(notification)
+    owner = subscriptions.load_owner(notification.id.ref)
     if owner.participant.closure:
         store.discard(notification)
         return None
@@ -59,13 +58,6 @@ def address(notification: Notification, lease: Lease, *, is_cancelled: bool) -> 
     ):
         planned = plan(replace(situation, is_over_the_cap=True))
     return Addressed(notification, lease, recipient, planned)
-
-
-def _owner_of(notification: Notification) -> State:
-    """What was sent to an alias before anyone linked it belongs to the first who did."""
-    state = subscriptions.load(notification.id.ref)
-    claimant = state.participant.claimed_by
-    return subscriptions.load(claimant) if claimant else state
 
 
 def _still_needs_a_slot(newer: list[Notification], catalog: Catalog) -> NotificationId | None:

@@ -28,9 +28,16 @@ KILOBYTE = 1024
 class Access(Enum):
     PUBLIC = "no bearer token"
     OPTIONAL = "a bearer token, or a token in the body"
-    PARTICIPANT = "any valid bearer token"
+    PARTICIPANT = "any valid bearer token, also a guest's"
+    VISITOR = "no bearer token, while guests are allowed"
+    CLAIMANT = "a bearer token of the issuer's, while guests are allowed"
     SENDER = "the send or the admin scope"
     ADMIN = "the admin scope"
+
+
+WITHOUT_TOKEN = (Access.PUBLIC, Access.VISITOR)
+_NEEDS_GUESTS = (Access.VISITOR, Access.CLAIMANT)
+_OPEN_TO_GUESTS = (Access.OPTIONAL, Access.PARTICIPANT)
 
 
 @dataclass(frozen=True)
@@ -124,9 +131,15 @@ def endpoint(
 
 
 def _admit(access: Access, request: Request) -> Caller | None:
-    if access is Access.PUBLIC:
+    if access in _NEEDS_GUESTS and not settings().allow_guests:
+        raise Refusal(Code.GUESTS_OFF)
+    if access in WITHOUT_TOKEN:
         return None
-    caller = identify(request.authorization)
+    caller = identify(request.bearer_token)
+    if caller is None and access in _OPEN_TO_GUESTS and settings().allow_guests:
+        from pushkeep.participants import guest_tokens  # late, to spare other cold starts
+
+        caller = guest_tokens.identify(request.bearer_token)
     if access is Access.OPTIONAL:
         return caller
     if caller is None:
@@ -150,7 +163,9 @@ def _common_errors(access: Access, *, parsed: bool) -> list[Code]:
     codes = [Code.BODY_TOO_LARGE, Code.UNAVAILABLE]
     if parsed:
         codes.append(Code.INVALID_REQUEST)
-    if access is not Access.PUBLIC:
+    if access in _NEEDS_GUESTS:
+        codes.append(Code.GUESTS_OFF)
+    if access not in WITHOUT_TOKEN:
         codes.append(Code.UNAUTHORIZED)
     if access in (Access.SENDER, Access.ADMIN):
         codes += [Code.MISSING_SCOPE, Code.CLIENT_NOT_ALLOWED]

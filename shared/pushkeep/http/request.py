@@ -32,8 +32,10 @@ class Request:
         }
 
     @property
-    def authorization(self) -> str | None:
-        return self._headers.get("authorization")
+    def bearer_token(self) -> str:
+        """Empty if there is none."""
+        scheme, _, token = self._headers.get("authorization", "").strip().partition(" ")
+        return token.strip() if scheme.lower() == "bearer" else ""
 
     @property
     def log_context(self) -> dict[str, str]:

@@ -1,15 +1,17 @@
-"""Recording that a push was clicked."""
+"""Recording a click on a push or in the inbox."""
 
 from datetime import timedelta
 from functools import partial
 
 from pushkeep import clock, signing
+from pushkeep.auth.caller import Caller
 from pushkeep.errors import Code, Refusal
 from pushkeep.inbox import operations
 from pushkeep.keys.click import verify_click
 from pushkeep.notifications import ids, store
 from pushkeep.notifications.ids import NotificationId
 from pushkeep.notifications.models import Notification
+from pushkeep.subscriptions.renewal import renew_after_click
 from pushkeep.table import writes
 from pushkeep.table.items import Key, ttl
 from pushkeep.telemetry import count
@@ -26,7 +28,13 @@ def track(token: str, action: str | None, *, read: bool) -> None:
     id = ids.parse(notification_id)
     if id is None:
         raise Refusal(Code.NOT_FOUND)
-    operations.change(id, partial(_record, action=action, read=read))
+    renew_after_click(operations.change(id, partial(_record, action=action, read=read)))
+
+
+def in_inbox(caller: Caller, id: str, action: str | None) -> Notification:
+    notification = operations.click(caller, id, action)
+    renew_after_click(notification)
+    return notification
 
 
 def _record(id: NotificationId, action: str | None, read: bool) -> Notification | None:

@@ -24,6 +24,7 @@ class Task(StrEnum):
     FAN_OUT = "fan_out"
     EXPIRE = "expire"
     ERASE = "erase"
+    END_GUEST = "end_guest"
     CONFIRM_EMAIL = "confirm_email"
     REPLAN = "replan"
     DIGEST = "digest"

@@ -25,6 +25,11 @@ class ApiKeys(Model):
     retired: dict[str, str] = Field(default_factory=dict)
 
 
+class PublicKey(Model):
+    public_key: str
+    key_version: str
+
+
 @per_container
 def _remote() -> Remote[ApiKeys]:
     return remote_secret(settings().api_keys_arn, ApiKeys)
@@ -38,6 +43,12 @@ def api_keys_with(version: str | None) -> ApiKeys:
     """Looks again if the version is unknown: another container may have served a newer key."""
     keys = api_keys()
     return keys if version is None or version in keys.vapid_public_keys else _remote().recheck()
+
+
+def current_public_key() -> PublicKey:
+    keys = api_keys()
+    version = keys.current_version
+    return PublicKey(public_key=keys.vapid_public_keys[version], key_version=version)
 
 
 def digest(purpose: str, *parts: str | None) -> str:

@@ -50,6 +50,7 @@ class Message(Envelope):
 class Notification(Envelope):
     id: NotificationId
     user_id: str
+    to_guest: bool = False  # user_id is then a guest id
     title: str
     body: str
     lang: str | None = None  # the title's, unless it was one string for everyone

@@ -18,7 +18,8 @@ ShownStatus = Literal[Status, "scheduled", "retracted"]
 
 class NotificationView(Model):
     id: str
-    user_id: str = Field(description="As the sender addressed it.")
+    user_id: str | None = Field(description="As the sender addressed it. Null only for a guest.")
+    guest_id: str | None
     community_id: str | None
     tenant: str | None
     rule_id: str
@@ -72,6 +73,8 @@ def _fields(notification: Notification) -> dict[str, Any]:
     return {
         **dict(notification),
         "id": str(notification.id),
+        "user_id": None if notification.to_guest else notification.user_id,
+        "guest_id": notification.user_id if notification.to_guest else None,
         "dir": notification.title_direction,
         "data": notification.parsed_data,
         "created_at": notification.created_at,

@@ -60,6 +60,11 @@ class Identity:
         Changes `subject`. Gives the alias if that changed too: save both in one transaction.
         """
         subject = self.subject
+        if self.caller.is_guest:
+            # The guest has gone since their token was checked, and must not be stored again.
+            if not subject.is_current_guest(self.now):
+                raise Refusal(Code.UNAUTHORIZED)
+            return []
         if subject.closure and not subject.closure.erased:
             raise Refusal(Code.CLOSURE_IN_PROGRESS)
         if not self._may_reopen(subject):

@@ -2,14 +2,15 @@
 
 from pushkeep import clock
 from pushkeep.auth.caller import Caller
+from pushkeep.errors import Code, Refusal
 from pushkeep.participants import store
 from pushkeep.participants.identity import Identity, claimed_inboxes, owns_alias_inbox
 from pushkeep.participants.models import Participant
 
 
 def identity_of(caller: Caller) -> Identity:
-    names = [caller.subject, caller.alias] if caller.alias else [caller.subject]
-    subject, *aliases = store.get_many(*map(store.ref_for, names))
+    alias_refs = [store.ref_for(caller.alias)] if caller.alias else []
+    subject, *aliases = store.get_many(store.own_ref(caller), *alias_refs)
     return Identity(caller, subject, aliases[0] if aliases else None, clock.now())
 
 
@@ -30,7 +31,7 @@ def inboxes_of(subject: Participant) -> list[str]:
 
 
 def owns_inbox(caller: Caller, ref: str) -> bool:
-    subject_ref = store.ref_for(caller.subject)
+    subject_ref = store.own_ref(caller)
     alias_ref = store.ref_for(caller.alias) if caller.alias else None
     return ref == subject_ref or owns_alias_inbox(store.get(ref), subject_ref, alias_ref)
 
@@ -39,3 +40,11 @@ def addressee(user_id: str) -> Participant:
     """Whom a sender or an operator means by an identifier, as of now."""
     named = store.get(store.ref_for(user_id))
     return store.get(named.linked_to) if named.linked_to else named
+
+
+def named_guest(guest_id: str) -> Participant:
+    """The guest, or their closure's marker. Unlike a user id, a guest id is never new to us."""
+    named = store.get(store.guest_ref(guest_id))
+    if named.guest is None and named.closure is None:
+        raise Refusal(Code.NOT_FOUND, "There is no guest with this guest_id.")
+    return named

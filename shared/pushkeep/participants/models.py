@@ -1,4 +1,4 @@
-"""What is known under one identifier, be it a subject or an alias."""
+"""What is known under one identifier, be it a subject, an alias or a guest id."""
 
 from datetime import datetime, timedelta
 
@@ -41,10 +41,16 @@ class DailyWrites(Model):
     renewals_kb: int = 0
 
 
+class Guest(Model):
+    until: datetime  # when nothing is left of the last record, and the guest is erased
+    lookup: str | None = None  # while a record is live: see guest_lookups.py
+
+
 class Participant(Model):
     ref: str  # the identifier's keyed hash
     revision: str | None = None  # None: nothing is stored
-    user_id: str | None = None
+    user_id: str | None = None  # for a guest, their guest id
+    guest: Guest | None = None
 
     # A subject: the holder of a token has written under this identifier.
     is_subject: bool = False
@@ -100,6 +106,9 @@ class Participant(Model):
         if self.earlier_closure and self.earlier_closure.until <= now:
             self.earlier_closure = None
 
+    def is_current_guest(self, now: datetime) -> bool:
+        return self.guest is not None and now < self.guest.until
+
     def reopen(self) -> None:
         self.earlier_closure = self.last_erasure
         self.closure = None
@@ -112,7 +121,9 @@ class Participant(Model):
     @property
     def is_in_audience(self) -> bool:
         """An alias that was ever linked is not: its holder is listed under their subject."""
-        reachable = self.preferences is not None or self.communities is not None
+        # A guest without a live record cannot come back to read their inbox.
+        has_inbox = self.preferences is not None and self.guest is None
+        reachable = has_inbox or self.communities is not None
         return reachable and self.user_id is not None and not self.claimed_by
 
     @property

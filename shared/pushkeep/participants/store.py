@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pushkeep import clock
+from pushkeep.auth.caller import Caller
+from pushkeep.jobs import due
+from pushkeep.jobs.models import Job, Task
 from pushkeep.keys.api import digest
 from pushkeep.participants.models import DailyCap, Participant
 from pushkeep.table import reads, writes
@@ -26,6 +29,15 @@ class Member(NamedTuple):
 def ref_for(user_id: str) -> str:
     """Subjects and aliases share one space, because a sender does not say which it means."""
     return digest("participant", user_id)
+
+
+def guest_ref(guest_id: str) -> str:
+    """A space of their own, so that no subject or alias can pose as a guest."""
+    return digest("guest", guest_id)
+
+
+def own_ref(caller: Caller) -> str:
+    return guest_ref(caller.subject) if caller.is_guest else ref_for(caller.subject)
 
 
 def community_hash(community_id: str) -> str:
@@ -168,8 +180,10 @@ def _attributes(participant: Participant, revision: str) -> Item:
     shard = zlib.crc32(participant.ref.encode()) % AUDIENCE_SHARDS
     # A marker stays while erasure runs, and while it keeps another person's old inbox theirs.
     end = closure.until if closure and closure.erased and not participant.claimed_by else None
+    guest = participant.guest
     return {
         **{name: value for name, value in participant if name not in ("ref", "cap")},
+        **(due.at(Job(task=Task.END_GUEST, id=participant.ref), guest.until) if guest else {}),
         "v": FORMAT_VERSION,
         "revision": revision,
         "audience": str(shard) if participant.is_in_audience else None,

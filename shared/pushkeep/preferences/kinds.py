@@ -56,6 +56,20 @@ def clear_switches(preferences: Preferences, catalog: Catalog) -> None:
         _set_switches(preferences, kind, {}, catalog)
 
 
+def with_refusals_of(other: Preferences, own: Preferences | None) -> Preferences | None:
+    """Adds the kinds that `other` refuses, or wants no push for. It turns nothing on."""
+    no_push = [kind for kind, chosen in (other.kinds or {}).items() if chosen.get("push") is False]
+    if not (other.refused_kinds or no_push):
+        return own
+    merged = (own or Preferences()).model_copy(deep=True)
+    merged.refused_kinds = list(dict.fromkeys([*merged.refused_kinds, *other.refused_kinds]))
+    switches = merged.kinds or {}
+    for kind in no_push:
+        switches.setdefault(kind, {})["push"] = False
+    merged.kinds = switches or None
+    return merged
+
+
 def check_can_be_chosen(names: Iterable[str], catalog: Catalog) -> None:
     """Refuses the names that `merge` would ignore."""
     for name in names:

@@ -17,6 +17,10 @@ from pushkeep.table import writes
 
 
 def change_own(caller: Caller, change: Change) -> Participant:
+    wants_mail = change.email or change.channel_email or change.email_digest not in (None, "off")
+    if caller.is_guest and wants_mail:
+        raise Refusal(Code.SIGN_IN_REQUIRED)
+
     def read_and_write() -> Participant:
         identity = identity_of(caller)
         links = [store.save(alias) for alias in identity.register()]

@@ -16,9 +16,11 @@ from pushkeep.notifications.ids import NotificationId
 from pushkeep.notifications.models import Notification
 from pushkeep.notifications.wording import BatchEvent
 from pushkeep.participants import store as participants
-from pushkeep.participants.lookup import addressee
+from pushkeep.participants.lookup import addressee, named_guest
+from pushkeep.participants.models import Participant
 from pushkeep.sending.limits import check_fits_one_item
 from pushkeep.sending.requests import Send
+from pushkeep.settings import settings
 from pushkeep.telemetry import count, logger
 
 
@@ -90,18 +92,27 @@ def _draft(send: Send) -> _Draft:
     catalog = get_catalog()
     message = compose(send, catalog)
     position = ids.new_position(send.due_at())
-    participant = addressee(send.user_id)
+    participant = _addressee(send)
     if participant.closure:
         raise Refusal(Code.ACCOUNT_CLOSED)
     id = NotificationId(position, participant.ref)
     reader = participant.reader(catalog)
-    notification = personalize(message, id, send.user_id, reader, catalog)
+    notification = personalize(message, id, send.guest_id or str(send.user_id), reader, catalog)
+    notification.to_guest = send.guest_id is not None
     if notification.created_at <= clock.now():
         return _Draft(notification, message.batch, reader)
     notification.wording = message.wording
     check_fits_one_item(notification)
     # It joins no batch: its id is answered now, and the batch of its time does not exist yet.
     return _Draft(notification, None, reader)
+
+
+def _addressee(send: Send) -> Participant:
+    if send.guest_id is None:
+        return addressee(str(send.user_id))
+    if not settings().allow_guests:
+        raise Refusal(Code.GUESTS_OFF)
+    return named_guest(send.guest_id)
 
 
 def _take_over(

@@ -49,6 +49,8 @@ class Lifecycle:
         self.policy = policy
         # A record confirmed within this interval keeps its dates, which saves a write.
         self.renewal_interval = timedelta(0)
+        self.max_live_browsers = MAX_LIVE_BROWSERS
+        self.last_confirmed: SealedSubscription | None = None
         self._new_id = new_id
         self.settle()
 
@@ -90,6 +92,25 @@ class Lifecycle:
         self._confirm(browser, sealed, [record], action)
         self._make_room(browser)
         return browser, record
+
+    def claim(self, sealed: SealedSubscription, guests: Sequence[Record]) -> None:
+        """Takes over a guest's consent, except what the person has turned off here since."""
+        known = self.browsers.get(sealed.browser_id)
+        turned_off = [each for each in known.records if each.was_turned_off] if known else []
+        for record in guests:
+            consented_at = record.created_at
+            ends = [self.policy.ended_at(each) for each in turned_off if each.is_same_as(record)]
+            if all(end < consented_at for end in ends):
+                self.subscribe(sealed, record, "claimed")
+        self.browsers[sealed.browser_id].claimed_at = self.now
+
+    def renew(self, browser: Browser, records: Iterable[Record], at: datetime) -> None:
+        """The person showed at that time that pushes for these records reach them."""
+        for record in records:
+            if record.last_reconciled_at < at:
+                record.last_reconciled_at = at
+                until = self.policy.live_until(record, at, browser.expires_at)
+                record.retention_until = max(record.retention_until, until)
 
     def end(
         self, browser: Browser, reason: EndReason, records: Iterable[Record] | None = None
@@ -153,6 +174,7 @@ class Lifecycle:
                 carried[-1].rotated_from = record.id
         self._confirm(new, sealed, carried, "rotated_in")
         self.end(old, "rotated")
+        new.claimed_at = new.claimed_at or old.claimed_at
         old.successor = Successor(
             browser_id=new.id, grant=new.grant, until=self.now + ROTATION_LINK
         )
@@ -243,6 +265,8 @@ class Lifecycle:
         `action` is for the `starting` records alone. Nobody has consented anew to the others.
         """
         key_version = self._key_version(browser, sealed)
+        self.last_confirmed = sealed
+        browser.expires_at = sealed.expires_at
         if browser.sealed_route is None or browser.keys_hash != sealed.keys_hash:
             browser.sealed_route = sealed.sealed_route
             browser.keys_hash = sealed.keys_hash
@@ -272,13 +296,12 @@ class Lifecycle:
         return not is_recent or self._renewed_until(record, sealed) < record.retention_until
 
     def _renewed_until(self, record: Record, sealed: SealedSubscription) -> datetime:
-        end = self.now + self.policy.live_by_purpose.get(record.purpose, self.policy.live)
-        return max(self.now, min(end, sealed.expires_at or end))
+        return max(self.now, self.policy.live_until(record, self.now, sealed.expires_at))
 
     def _make_room(self, keep: Browser) -> None:
         others = [each for each in self.browsers.values() if each is not keep]
         others.sort(key=lambda each: each.last_seen, reverse=True)
-        for browser in [each for each in others if each.live][MAX_LIVE_BROWSERS - 1 :]:
+        for browser in [each for each in others if each.live][self.max_live_browsers - 1 :]:
             self.end(browser, "too_many_browsers")
         ended = [each for each in others if not each.live]
         ended.sort(key=lambda each: max(map(self.policy.forget_at, each.records)), reverse=True)
@@ -304,4 +327,4 @@ def _states(record: Record) -> tuple[str, ...]:
 
 
 def _drop_route(browser: Browser) -> None:
-    browser.sealed_route = browser.keys_hash = None
+    browser.sealed_route = browser.keys_hash = browser.expires_at = None

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
 from pushkeep.fields import Model
 from pushkeep.subscriptions.hosts import PushService
+
+if TYPE_CHECKING:
+    from pushkeep.catalog.models import Catalog
+    from pushkeep.notifications.models import Envelope
 
 Permission = Literal["default", "denied", "granted"]
 SubscriptionState = Literal["none", "active", "rotating", "unsubscribed", "expired"]
@@ -27,6 +31,7 @@ NextAction = Literal[
 Action = Literal[
     "subscribed",
     "imported",
+    "claimed",
     "rotated_in",
     "rotation_started",
     "reconciled",
@@ -74,6 +79,13 @@ class Record(Consent):
     def is_sendable(self) -> bool:
         return self.subscription_state == "active" and self.delivery_state != "stale"
 
+    def wants(self, message: "Envelope", catalog: "Catalog") -> bool:
+        return (
+            self.is_sendable
+            and catalog.covers(self.purpose, message.kind)
+            and (message.community_id is None or self.community_id in (None, message.community_id))
+        )
+
 
 class Successor(Model):
     browser_id: str
@@ -90,6 +102,8 @@ class Browser(Model):
     keys_hash: str | None = None
     records: list[Record] = Field(default_factory=list)
     successor: Successor | None = None
+    expires_at: datetime | None = None  # the subscription's own end, which most browsers leave out
+    claimed_at: datetime | None = None  # when it stopped being a guest's
 
     @property
     def live(self) -> list[Record]:
@@ -118,6 +132,7 @@ class SealedSubscription:
     push_service: PushService
     sealed_route: str
     keys_hash: str
+    lookup_hash: str  # stored only for a guest
     key_version: str | None
     expires_at: datetime | None
 

@@ -17,7 +17,17 @@ from pushkeep.subscriptions.store import State
 
 
 def subscribe(caller: Caller, request: messages.Subscribe) -> messages.Subscribed:
-    ref = participants.ref_for(caller.subject)
+    def register(state: State) -> None:
+        linked = identity_with(caller, state.participant).register()
+        state.also += map(participants.save, linked)
+
+    return record_consent(participants.own_ref(caller), request, register)
+
+
+def record_consent(
+    ref: str, request: messages.Subscribe, admit: Callable[[State], None]
+) -> messages.Subscribed:
+    """`admit` readies the participant, or refuses. A replay does not get that far."""
     sealed = routes.seal(ref, request.subscription, request.key_version)
     _check_key_version(sealed)
     consent = _consent(request)
@@ -34,8 +44,7 @@ def subscribe(caller: Caller, request: messages.Subscribe) -> messages.Subscribe
                 raise Refusal(Code.SUBSCRIPTION_ENDED)
             browser, record = found
         else:
-            linked = identity_with(caller, state.participant).register()
-            state.also += map(participants.save, linked)
+            admit(state)
             browser, record = lifecycle.subscribe(sealed, consent)
             lifecycle.settle()
             state.take_hints(request.hints)
@@ -67,7 +76,7 @@ def unsubscribe(caller: Caller, request: messages.Unsubscribe) -> None:
 
 
 def reconcile(caller: Caller, request: messages.Reconcile) -> messages.Reconciled:
-    ref = participants.ref_for(caller.subject)
+    ref = participants.own_ref(caller)
     subscription = request.subscription
     sealed = routes.seal(ref, subscription, request.key_version) if subscription else None
 
@@ -144,12 +153,12 @@ def logout(caller: Caller | None, request: messages.Logout) -> None:
 
 
 def records_of(caller: Caller) -> list[views.RecordView]:
-    lifecycle = store.load(participants.ref_for(caller.subject)).lifecycle
+    lifecycle = store.load(participants.own_ref(caller)).lifecycle
     return views.show_records(lifecycle.browsers.values(), lifecycle.policy)
 
 
 def journal_page(caller: Caller, query: PageQuery) -> Page[views.JournalView]:
-    ref = participants.ref_for(caller.subject)
+    ref = participants.own_ref(caller)
     cursors = Cursors("journal", ref)
     wanted = query.offset + query.limit + 1
     entries = journal.newest_first(ref, cursors.read(query.cursor), page_size=min(wanted + 1, 1000))
@@ -166,7 +175,7 @@ def _change_under_both_names(caller: Caller, transition: Callable[[State], None]
         if not state.participant.is_subject:
             transition(state)
 
-    store.change(participants.ref_for(caller.subject), transition)
+    store.change(participants.own_ref(caller), transition)
     if caller.alias:
         store.change(participants.ref_for(caller.alias), unless_a_subject)
 

@@ -18,6 +18,13 @@ class Policy:
     expired: timedelta
     unsubscribed: timedelta
 
+    def live_until(self, record: Record, seen: datetime, expires_at: datetime | None) -> datetime:
+        end = seen + self.live_by_purpose.get(record.purpose, self.live)
+        return min(end, expires_at or end)
+
+    def ended_at(self, unsubscribed: Record) -> datetime:
+        return unsubscribed.retention_until - self.unsubscribed
+
     def forget_at(self, record: Record) -> datetime:
         """When nothing is left of the record, if nobody confirms it before then."""
         if record.subscription_state == "unsubscribed":

@@ -1,5 +1,6 @@
 """A route is an endpoint with its keys. It is a secret: checked here, and sealed at once."""
 
+from datetime import datetime
 from typing import Annotated
 
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -55,6 +56,11 @@ class Subscription(Model):
     keys: SubscriptionKeys
     expiration_time: FiniteFloat | None = Field(default=None, alias="expirationTime", ge=0)
 
+    @property
+    def expires_at(self) -> datetime | None:
+        expiry = self.expiration_time
+        return clock.from_millis(int(min(expiry, _YEAR_3000_MILLIS))) if expiry else None
+
 
 class Route(Model):
     """What is sealed. It was checked on the way in, so opening it need not check again."""
@@ -67,6 +73,11 @@ class Route(Model):
 def browser_id(ref: str, endpoint: str) -> str:
     """Differs per participant, so that two accounts on one browser cannot be linked."""
     return digest("browser", ref, endpoint)
+
+
+def lookup_hash(subscription: Subscription) -> str:
+    """What finds a guest. The push service knows the endpoint, but not the auth secret."""
+    return digest("guest lookup", subscription.endpoint, subscription.keys.auth)
 
 
 def seal_context(ref: str, browser_id: str) -> str:
@@ -88,7 +99,6 @@ def seal(ref: str, subscription: Subscription, key_version: str | None) -> Seale
     keys = api_keys_with(key_version)
     id = browser_id(ref, subscription.endpoint)
     route = Route(endpoint=subscription.endpoint, **dict(subscription.keys))
-    expiry = subscription.expiration_time
     return SealedSubscription(
         browser_id=id,
         push_service=service,
@@ -96,6 +106,7 @@ def seal(ref: str, subscription: Subscription, key_version: str | None) -> Seale
             route.model_dump_json().encode(), keys.seal_public_key, seal_context(ref, id)
         ),
         keys_hash=digest("keys", ref, route.p256dh, route.auth),
+        lookup_hash=lookup_hash(subscription),
         key_version=key_version,
-        expires_at=clock.from_millis(int(min(expiry, _YEAR_3000_MILLIS))) if expiry else None,
+        expires_at=subscription.expires_at,
     )

@@ -14,10 +14,10 @@ from pushkeep.jobs.models import Job, Task
 from pushkeep.keys.api import api_keys
 from pushkeep.live import store as live_store
 from pushkeep.live.store import Connection
-from pushkeep.participants import hints
+from pushkeep.participants import guest_lookups, hints
 from pushkeep.participants import store as participants
 from pushkeep.participants.hints import BrowserHints
-from pushkeep.participants.models import Participant
+from pushkeep.participants.models import Guest, Participant
 from pushkeep.settings import settings
 from pushkeep.subscriptions import journal, write_limit
 from pushkeep.subscriptions.changes import Change, in_transactions
@@ -59,7 +59,17 @@ def load(ref: str, table: str | None = None) -> State:
     # A closed account's browsers are hidden at once, before erasure deletes them.
     browser_items = [] if participant.items_are_erased else by_sort_key.values()
     stored = {item["id"]: item for item in browser_items if item["sk"].startswith(PREFIX)}
-    return State(participant, _lifecycle(stored, clock.now(), policy()), stored, connections)
+    lifecycle = _lifecycle(stored, clock.now(), policy())
+    if participant.guest:
+        lifecycle.max_live_browsers = 1
+    return State(participant, lifecycle, stored, connections)
+
+
+def load_owner(inbox_ref: str) -> State:
+    """What was sent to an alias before anyone linked it belongs to the first who did."""
+    state = load(inbox_ref)
+    claimant = state.participant.claimed_by
+    return load(claimant) if claimant else state
 
 
 def change(ref: str, transition: Callable[[State], T], loaded: State | None = None) -> T:
@@ -85,7 +95,7 @@ def change_within_limit(ref: str, transition: Callable[[State], T]) -> T:
     def read_and_write() -> T:
         state = load(ref)
         person = state.participant
-        state.lifecycle.renewal_interval = write_limit.renewal_interval(person.daily_writes)
+        state.lifecycle.renewal_interval = write_limit.renewal_interval(person)
         result = _run(transition, state)
         changes = _changes(state)
         person.daily_writes = write_limit.charge(person, changes, state.lifecycle.now)
@@ -121,6 +131,16 @@ def communities_of(browsers: Iterable[Browser]) -> list[str] | None:
     live = [record for browser in browsers for record in browser.live]
     communities = {participants.community_hash(r.community_id) for r in live if r.community_id}
     return sorted(communities) if live else None
+
+
+def guest_after(guest: Guest, lifecycle: Lifecycle) -> Guest:
+    """A guest lasts as long as their records, and is found by their one live subscription."""
+    records = [record for browser in lifecycle.browsers.values() for record in browser.records]
+    until = max(map(lifecycle.policy.forget_at, records), default=min(guest.until, lifecycle.now))
+    if not any(record.is_live for record in records):
+        return Guest(until=until)
+    confirmed = lifecycle.last_confirmed
+    return Guest(until=until, lookup=confirmed.lookup_hash if confirmed else guest.lookup)
 
 
 def item_of(ref: str, browser: Browser, policy: Policy) -> Item:
@@ -174,10 +194,14 @@ def _changes(state: State) -> list[Change]:
 
 
 def _commit(state: State, changes: list[Change]) -> None:
-    if not (changes or state.also or state.has_new_hints):
-        return
     participant = state.participant
     lifecycle = state.lifecycle
+    old_guest = participant.guest
+    if old_guest:
+        participant.guest = guest_after(old_guest, lifecycle)
+        state.also += _move_lookup(participant.ref, old_guest.lookup, participant.guest.lookup)
+    if not (changes or state.also or state.has_new_hints or participant.guest != old_guest):
+        return
     participant.communities = communities_of(lifecycle.browsers.values())
     for number, batch in enumerate(in_transactions(changes)):
         ids = {each.browser_id for each in batch}
@@ -190,6 +214,16 @@ def _commit(state: State, changes: list[Change]) -> None:
             *(state.also if number == 0 else []),
         )
         participant.revision = revision
+
+
+def _move_lookup(ref: str, old: str | None, new: str | None) -> list[writes.Write]:
+    holder = guest_lookups.ref_at(new) if new and new != old else None
+    if new and holder not in (None, ref):
+        # Their records may have run out before the job that stores this has come.
+        expire(str(holder))
+        if guest_lookups.ref_at(new):
+            raise guest_lookups.Taken
+    return guest_lookups.move(ref, old, new)
 
 
 def _is_up_to_date(item: Item | None, browser: Browser | None, now: datetime) -> bool:

@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from pushkeep.catalog.models import Catalog
 from pushkeep.channels.targets import Target
-from pushkeep.notifications.models import Envelope
+from pushkeep.notifications.models import Notification
 from pushkeep.subscriptions.lifecycle import Lifecycle
-from pushkeep.subscriptions.models import Record
+from pushkeep.subscriptions.models import Browser
 
 
-def browsers_for(message: Envelope, lifecycle: Lifecycle, catalog: Catalog) -> list[Target]:
+def browsers_for(message: Notification, lifecycle: Lifecycle, catalog: Catalog) -> list[Target]:
     """One for each browser, however many of its records match."""
     # A retry follows a rotation, so a browser also answers to its former endpoints' records.
     record_ids: dict[str, set[str]] = defaultdict(set)
@@ -18,16 +18,14 @@ def browsers_for(message: Envelope, lifecycle: Lifecycle, catalog: Catalog) -> l
 
     targets = []
     for browser in lifecycle.browsers.values():
-        matching = [record for record in browser.records if _wants(record, message, catalog)]
-        if matching:
+        matching = [record for record in browser.records if record.wants(message, catalog)]
+        if matching and not _was_a_guests(browser, message):
             former_ids = frozenset(record_ids[browser.id])
             targets.append(Target(browser.push_service, browser, matching[0].id, former_ids))
     return targets
 
 
-def _wants(record: Record, message: Envelope, catalog: Catalog) -> bool:
-    return (
-        record.is_sendable
-        and catalog.covers(record.purpose, message.kind)
-        and (message.community_id is None or record.community_id in (None, message.community_id))
-    )
+def _was_a_guests(browser: Browser, message: Notification) -> bool:
+    """A broadcast that was under way at a claim lists both, and may have reached the guest."""
+    claimed_at = browser.claimed_at
+    return bool(message.broadcast and claimed_at and message.created_at < claimed_at)

@@ -1,0 +1,1 @@
+"""Subscribers without an account. A guest is a participant with one browser and an end date."""
