@@ -1,4 +1,4 @@
-import base64
+import json
 import stat
 
 import pytest
@@ -14,19 +14,7 @@ from pushkeep.keys.api import api_keys
 pytestmark = pytest.mark.slow
 
 KEY = vapid.generate()
-RAW = KEY.private_numbers().private_value.to_bytes(32)
-DER = KEY.private_bytes(Encoding.DER, PrivateFormat.PKCS8, NoEncryption())
 PEM = KEY.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
-FORMS = {
-    "raw": RAW,
-    "raw in base64url": base64.urlsafe_b64encode(RAW).rstrip(b"=") + b"\n",
-    "DER": DER,
-    "DER in base64": base64.encodebytes(DER),
-    "PEM from Notepad": b"\xef\xbb\xbf" + PEM.replace(b"\n", b"\r\n"),
-    "PEM from OpenSSL": b"-----BEGIN EC PARAMETERS-----\nBggqhkjOPQMBBw==\n"
-    b"-----END EC PARAMETERS-----\n"
-    + KEY.private_bytes(Encoding.PEM, PrivateFormat.TraditionalOpenSSL, NoEncryption()),
-}
 
 
 def listed(pushkeep):
@@ -84,25 +72,40 @@ def test_a_retired_key_comes_back_under_its_name(stack, pushkeep, ada, sender, t
     assert len(device.pushes) == 1
 
 
-@pytest.mark.parametrize("form", FORMS)
-def test_a_key_is_imported_in_any_form(pushkeep, tmp_path, form):
-    ran = pushkeep("keys", "import", saved(tmp_path, FORMS[form]), "--current", "--json")
+def pair(public):
+    return json.dumps(
+        {"publicKey": vapid.public_text(public), "privateKey": vapid.private_text(KEY)}
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [(PEM, "Check that its public key"), (pair(KEY), "public key matches")],
+    ids=["alone", "with its public half"],
+)
+def test_an_imported_key_signs_pushes(pushkeep, tmp_path, ada, sender, content, note):
+    ran = pushkeep("keys", "import", saved(tmp_path, content), "--current", "--json")
     assert (ran.json["state"], ran.json["public_key"]) == ("current", vapid.public_text(KEY))
-    assert vapid.private_text(KEY) not in ran.out
+    assert note in ran.json["note"]
+    assert vapid.private_text(KEY) not in ran.out + ran.err
+    device = ada.subscribe()
+    sender.deliver(ada)
+    assert (device.vapid_key, len(device.pushes)) == (vapid.public_text(KEY), 1)
 
 
 def test_what_is_not_a_vapid_private_key_is_refused(stack, pushkeep, tmp_path):
-    before = stack.secret("DeliveryKeys")
+    before = stack.secret("DeliveryKeys"), stack.secret("ApiKeys")
     p384 = ec.generate_private_key(ec.SECP384R1())
     for content, cause in [
         (vapid.public_text(KEY), "not a private key"),
         ("", "not a private key"),
+        (pair(vapid.generate()), "does not match"),
         (p384.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()), "P-256"),
     ]:
         assert cause in pushkeep("keys", "import", saved(tmp_path, content), status=1).err
     named_badly = pushkeep("keys", "import", saved(tmp_path, PEM), "--name", "a b", status=1)
     assert "--name" in named_badly.err
-    assert stack.secret("DeliveryKeys") == before
+    assert (stack.secret("DeliveryKeys"), stack.secret("ApiKeys")) == before
 
 
 @pytest.mark.parametrize("nth", [1, 2])

@@ -5,15 +5,14 @@ from pathlib import Path
 from typing import Literal
 
 from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric.ec import EllipticCurvePrivateKey
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from pushkeep.fields import Name
 from pushkeep.keys import rotation, vapid
 from pushkeep.keys.rotation import Keyring
 from pushkeep.settings import settings
-from pushkeep.signing import encode_base64url
 from pushkeep_cli.errors import CommandError
+from pushkeep_cli.operate import key_files
 from pushkeep_cli.operate.census import KeyUsage, key_usage
 from pushkeep_cli.operate.files import private_file
 from pushkeep_cli.operate.report import Report, table
@@ -93,10 +92,14 @@ def import_key(content: bytes, name: str | None, *, make_current: bool) -> Chang
         TypeAdapter(Name | None).validate_python(name)
     except ValidationError:
         raise CommandError("--name takes up to 64 letters, digits and _ . : -") from None
-    key = _parse(content)
+    found = key_files.read(content)
     ring = Keyring()
-    name = ring.add(key, name, make_current=make_current)
+    name = ring.add(found.key, name, make_current=make_current)
     note = f"The key is stored as {name}. Import its subscriptions with --key-version {name}."
+    if found.has_public_half:
+        note += " The file's public key matches it."
+    else:
+        note += " Check that its public key is the one that your site subscribes with."
     return _changed(ring, name, note)
 
 
@@ -133,17 +136,6 @@ def retire(name: str, *, force: bool) -> Changed:
 
 def rotate_click(*, drop_earlier: bool) -> ClickRotated:
     return ClickRotated(earlier_secrets=rotation.rotate_click_secret(drop_earlier=drop_earlier))
-
-
-def _parse(content: bytes) -> EllipticCurvePrivateKey:
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = encode_base64url(content)  # DER, or the raw scalar
-    try:
-        return vapid.parse_private(text)
-    except ValueError as error:
-        raise CommandError(f"The file is {error}. It must hold the key alone.") from None
 
 
 def _changed(ring: Keyring, name: str, note: str) -> Changed:
