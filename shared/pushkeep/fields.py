@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Str
 MAX_TITLE = 200
 MAX_BODY = 4000
 MAX_LINK_BYTES = 1000
+GUEST_ID_PREFIX = "gst_"
 
 # Marks a request's field as words for people to read. See http/surrogates.py.
 FREE_TEXT = object()
@@ -53,7 +54,7 @@ def _parse_moment(text: object) -> datetime:
 Moment = Annotated[datetime, BeforeValidator(_parse_moment)]
 Link = Annotated[str, AfterValidator(check_link)]
 UserId = Annotated[str, StringConstraints(min_length=1, max_length=256, pattern=_NO_CONTROLS)]
-GuestId = Annotated[str, StringConstraints(pattern=r"^gst_[0-9a-f]{24}$")]
+GuestId = Annotated[str, StringConstraints(pattern=f"^{GUEST_ID_PREFIX}[0-9a-f]{{24}}$")]
 Label = Annotated[str, StringConstraints(min_length=1, max_length=128, pattern=_NO_CONTROLS)]
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,63}$")]
 Severity = Literal["info", "warning", "critical"]

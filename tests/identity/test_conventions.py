@@ -14,6 +14,7 @@ ROUTES = [
 ]
 WITHOUT_A_LOGIN = re.compile(
     r"/health|/notifications/track-click|/webpush/(rotate|logout)|/email/.*"
+    r"|/guests(/vapid-public-key|/recognise)?"
 )
 FOR_SENDERS = re.compile(r"/admin/(notifications|broadcasts).*")
 CANARY = "Canary-7f3a"
@@ -24,6 +25,7 @@ def call(caller, method, path, body):
 
 
 def test_only_the_listed_routes_work_without_a_bearer_token(stack):
+    stack.set(ALLOW_GUESTS=True)
     for method, path in ROUTES:
         response = call(stack.anonymous, method, path, {"device_token": "x"})
         assert (response.status_code != 401) == bool(WITHOUT_A_LOGIN.fullmatch(path)), path

@@ -1,5 +1,6 @@
 """Finding the guest who holds a subscription, and making one."""
 
+from pushkeep.fields import GUEST_ID_PREFIX
 from pushkeep.keys.api import digest
 from pushkeep.participants import guest_lookups
 from pushkeep.participants.models import Guest
@@ -27,7 +28,7 @@ def live_browser(state: State, subscription: Subscription) -> Browser | None:
 
 def id_for(subscription: Subscription, nonce: str | None = None) -> str:
     """The same on a repeat, which thus meets what its guest has since ended, or their closure."""
-    return f"gst_{digest('guest id', routes.lookup_hash(subscription), nonce)}"
+    return GUEST_ID_PREFIX + digest("guest id", routes.lookup_hash(subscription), nonce)
 
 
 def start(state: State, guest_id: str) -> None:

@@ -31,6 +31,7 @@ KEYS = {
     "broadcasts/store.py": [Kind.BROADCAST, Kind.BROADCAST_PAGE],
     "channels/email/schedule.py": [Kind.MAIL_SCHEDULE],
     "digests/store.py": [Kind.DIGEST],
+    "guests/quota.py": [Kind.GUEST_QUOTA],
     "idempotency.py": [Kind.IDEMPOTENCY_RECORD],
     "inbox/clicks.py": [Kind.CLICK_ALARM],
     "live/connections.py": [Kind.USED_TICKET],
@@ -38,6 +39,7 @@ KEYS = {
     "mailboxes.py": [Kind.MAILBOX, Kind.MAILBOX],
     "notifications/placeholders.py": [Kind.PLACEHOLDER],
     "notifications/store.py": [Kind.NOTIFICATION],
+    "participants/guest_lookups.py": [Kind.GUEST_LOOKUP],
     "participants/store.py": [Kind.PARTICIPANT],
     "preferences/confirmations.py": [Kind.CONFIRMATION_MAIL],
     "preferences/replans.py": [Kind.QUIET_HOURS_CHANGE],
@@ -47,12 +49,12 @@ KEYS = {
 }
 TASKS = (
     "deliver deliver_bulk deliver_page retry_bulk deliver_paced fan_out expire erase confirm_email "
-    "replan digest retract"
+    "replan digest retract end_guest"
 )
 # merging.py decides for each what happens when both tables hold the participant.
 PARTICIPANT_FIELDS = (
     "ref revision user_id is_subject aliases linked_to claimed_by preferences communities cap "
-    "inherited_caps closure earlier_closure earlier_confirmations daily_writes hints"
+    "inherited_caps closure earlier_closure earlier_confirmations daily_writes hints guest"
 )
 
 
@@ -77,6 +79,8 @@ def test_every_task_and_participant_field_was_considered():
 
 @pytest.mark.slow
 def test_an_item_of_every_kind_meets_its_rule(stack, backups, pushkeep, ada, sender):
+    stack.set(ALLOW_GUESTS=True)
+    stack.guest()
     get_a_batch_and_a_digest(stack, sender)
     mistake = broadcast(sender, user_ids=["cy"], title=None, body=None, **COMMENT)
     sender.post(f"/admin/broadcasts/{mistake['id']}/retract")
@@ -101,6 +105,7 @@ def test_an_item_of_every_kind_meets_its_rule(stack, backups, pushkeep, ada, sen
         "connections",
         "connection_owner",
         "used_ticket",
+        "guest_quota",
     }
     names = [kind.name.lower() for kind in Kind]
     assert {name: list(counts) for name, counts in ran.json["items"].items()} == {

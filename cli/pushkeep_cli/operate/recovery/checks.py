@@ -63,7 +63,7 @@ def _is_under_hash_key(source: Table) -> bool:
             user_id = _user_id(kind, item)
             if user_id is None:
                 continue
-            if participants.ref_for(user_id) == ref_of(item):
+            if ref_of(item) in (participants.ref_for(user_id), participants.guest_ref(user_id)):
                 return True
             named += 1
             # A notification may name its owner by an alias, so it can only prove a match.

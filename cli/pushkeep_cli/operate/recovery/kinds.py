@@ -27,6 +27,8 @@ class Kind(Enum):
     BROADCAST_PAGE = r"page#\S+ page"
     # rules.py
     IDEMPOTENCY_RECORD = r"idempotency#\w+ idempotency"
+    GUEST_LOOKUP = r"guest#\w+ guest"
+    GUEST_QUOTA = r"quota#guests .+"
     BATCH_RETRACTION = r"retraction#\w+ retraction"
     MAILBOX = r"mailbox#\w+ (block|asked#.+)"
     MAIL_SCHEDULE = r"schedule#email .+"

@@ -20,7 +20,7 @@ from pushkeep.subscriptions.models import Browser
 from pushkeep.subscriptions.store import State
 from pushkeep.table import reads, writes
 from pushkeep.table.items import Item, Key, key_of, ref_of
-from pushkeep_cli.operate.recovery import broadcasts, merging
+from pushkeep_cli.operate.recovery import broadcasts, guests, merging
 from pushkeep_cli.operate.recovery.closures import Closures
 from pushkeep_cli.operate.recovery.copying import PER_TRANSACTION, Outcome, Outcomes, Restore
 from pushkeep_cli.operate.recovery.kinds import Kind, kind_of
@@ -107,14 +107,18 @@ def _add_to_state(restore: Restore, ref: str) -> tuple[list[Key], bool]:
     is_hidden = names[ref].items_are_erased or closures.cover_items_of(ref)
     is_theirs = not is_hidden and not merging.has_changed_hands(old, names[ref])
     missing = _missing_browsers(restore, state) if is_theirs else []
+    lookups = guests.settle_lookup(restore, names[ref])
+    if old.guest and (guest := names[ref].guest):
+        missing = guests.browsers_to_restore(old.guest, guest, missing)
     batch = missing if restore.dry_run else missing[:PER_TRANSACTION]
 
     changed = {name: new for name, new in names.items() if new != closures.current(name)}
-    if batch or ref in changed:
+    if batch or lookups or ref in changed:
         browsers = [*state.lifecycle.browsers.values(), *batch]
         changed[ref] = names[ref]
         changed[ref].communities = subscriptions.communities_of(browsers)
     items = [subscriptions.item_of(ref, each, state.lifecycle.policy) for each in batch]
+    items += lookups
     if changed:
         saves = [
             participants.restore(each, restore.stamp | _work(each)) for each in changed.values()

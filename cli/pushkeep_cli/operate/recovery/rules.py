@@ -57,11 +57,13 @@ def _apply_rule(restore: Restore, items: list[Item]) -> Outcomes:
             return broadcasts.restore_broadcast(restore, broadcast_id_of(first), items)
         case Kind.IDEMPOTENCY_RECORD:
             return _restore_idempotency_record(restore, first)
+        case Kind.GUEST_LOOKUP:
+            return people.restore_items(restore, first["ref"], [])  # It goes with its guest.
         case Kind.MAILBOX:
             return restore.copy(items)
         case Kind.BATCH_RETRACTION:
             return {}  # No batch that comes back takes further events.
-        case Kind.MAIL_SCHEDULE | Kind.CLICK_ALARM:
+        case Kind.MAIL_SCHEDULE | Kind.CLICK_ALARM | Kind.GUEST_QUOTA:
             return {}  # They count the stack's own traffic.
         case Kind.CONNECTION_OWNER | Kind.USED_TICKET:
             return {}  # A tab connects again by itself.

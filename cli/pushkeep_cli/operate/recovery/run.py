@@ -15,6 +15,7 @@ from botocore.exceptions import ClientError
 from pydantic import BaseModel, Field, ValidationError
 
 from pushkeep import clock
+from pushkeep.fields import GUEST_ID_PREFIX
 from pushkeep.participants import store as participants
 from pushkeep.runtime import concurrently
 from pushkeep.table import reads
@@ -150,6 +151,8 @@ def _count(report: Restored, items: list[Item], outcomes: Outcomes) -> None:
 def _look_up(source: Table, entry: tuple[str, int]) -> _Listed:
     user_id, line = entry
     ref = participants.ref_for(user_id)
+    if user_id.startswith(GUEST_ID_PREFIX) and _holds(source, participants.guest_ref(user_id)):
+        return _Listed(participants.guest_ref(user_id), is_found=True)
     try:
         if _holds(source, ref):
             named = patiently(partial(participants.get, ref, source.name))

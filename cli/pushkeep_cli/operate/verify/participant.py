@@ -35,14 +35,7 @@ class Throwaway:
     def __init__(self, id: str | None = None) -> None:
         self.id = id or _PREFIX + secrets.token_hex(8)
         self.may_be_stored = False
-        self._caller = Caller(
-            subject=self.id,
-            alias=None,
-            client=CLIENT,
-            scopes=frozenset(),
-            issued_at=0,
-            verified_email=None,
-        )
+        self._caller = Caller(subject=self.id, client=CLIENT)
 
     @classmethod
     def left_behind(cls, id: str) -> Self:
@@ -91,7 +84,7 @@ class Throwaway:
         if participants.get(ref).is_subject:
             if not closure.close_own(self._caller).erased:
                 closure.resume(ref)
-            closed = closure.closure_of(self.id)
+            closed = closure.closure_of(ref)
             if not closed.erased:
                 raise Failure("The account is closed, but its erasure has not finished.")
         self.may_be_stored = False
