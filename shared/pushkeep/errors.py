@@ -28,7 +28,8 @@ class Code(Enum):
     TOO_MANY_CHANGES = (
         429,
         (
-            "This person's subscriptions have changed too much today. "
+            "This person's subscriptions have changed too much today "
+            "(10 MB written; for a guest, 256 KB). "
             "Try again after midnight UTC. Turning pushes off still works."
         ),
     )

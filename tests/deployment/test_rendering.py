@@ -23,6 +23,7 @@ def test_every_variable_reaches_each_function_that_has_it():
 def test_the_stack_differs_from_a_clones_only_by_the_limits_that_were_set():
     chosen = {"API_RATE_LIMIT": "20", "API_BURST_LIMIT": "40"}
     chosen |= {"SEND_CONCURRENCY": "3", "BROADCAST_MAIL_CONCURRENCY": "7"}
+    chosen |= {"GUEST_OPT_IN_RATE_LIMIT": "2", "GUEST_VISIT_BURST_LIMIT": "900"}
     built = rendering.render(chosen, "arm64")
     for function in template.functions():
         built["Resources"][function]["Properties"]["CodeUri"] = "s3://bucket/functions"
@@ -38,8 +39,21 @@ def test_the_stack_differs_from_a_clones_only_by_the_limits_that_were_set():
         if each.get("Properties") != (before := from_clone[name].get("Properties"))
     }
     throttle = {"ThrottlingRateLimit": 20, "ThrottlingBurstLimit": 40}
+    opt_in = {"ThrottlingRateLimit": 2, "ThrottlingBurstLimit": 50}
+    open_routes = {
+        "GET /guests/vapid-public-key": opt_in,
+        "POST /guests": opt_in,
+        "POST /guests/recognise": {"ThrottlingRateLimit": 100, "ThrottlingBurstLimit": 900},
+    }
+    assert open_routes.keys() <= {
+        f"{each.properties['Method']} {each.properties['Path']}"
+        for each in template.triggers("HttpApi")
+    }
     assert differences == {
-        "ApiApiGatewayDefaultStage": {"DefaultRouteSettings": throttle},
+        "ApiApiGatewayDefaultStage": {
+            "DefaultRouteSettings": throttle,
+            "RouteSettings": open_routes,
+        },
         "DeliverJobs": {"ScalingConfig": {"MaximumConcurrency": 3}},
         "DeliverBulkPaced": {"ScalingConfig": {"MaximumConcurrency": 7}},
     }

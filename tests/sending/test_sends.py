@@ -52,6 +52,7 @@ def test_a_direct_send_is_answered_with_the_notification_and_its_defaults(ada, s
     assert sent.pop("created_at").endswith("Z")
     assert sent.pop("id").startswith("ntf_")
     assert sent == DIRECT | {
+        "guest_id": None,
         "count": 1,
         "rule_id": "direct",
         "family": "general",

@@ -18,7 +18,7 @@ def full_fields(number):
 def sealed(browser_id, expires_at=None):
     route = "r" * SEALED_ROUTE_LENGTH
     return SealedSubscription(
-        browser_id.zfill(24), "mozilla", route, "k" * 24, "v" * 64, expires_at
+        browser_id.zfill(24), "mozilla", route, "k" * 24, "l" * 24, "v" * 64, expires_at
     )
 
 

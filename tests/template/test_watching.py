@@ -37,6 +37,8 @@ def emitted(stack, ada, sender):
     sent = sender.deliver(ada, ttl=2)
     token = sign({"notification_id": sent["id"]}, b"a secret that was lost")
     stack.anonymous.post("/notifications/track-click", {"token": token})
+    stack.set(ALLOW_GUESTS=True, NEW_GUESTS_PER_DAY=0)
+    stack.anonymous.post("/guests", {"subscription": stack.device().subscription})
     stack.sweep()
     return {
         (metric["Name"], frozenset(dimensions))

@@ -45,6 +45,6 @@ def addressee(user_id: str) -> Participant:
 def named_guest(guest_id: str) -> Participant:
     """The guest, or their closure's marker. Unlike a user id, a guest id is never new to us."""
     named = store.get(store.guest_ref(guest_id))
-    if named.guest is None and named.closure is None:
+    if not (named.is_current_guest(clock.now()) or named.closure):
         raise Refusal(Code.NOT_FOUND, "There is no guest with this guest_id.")
     return named
