@@ -20,6 +20,7 @@ POLICY = "default-src 'self'; connect-src *; img-src https:"
 class Shop:
     def __init__(self, api_url):
         self.token = None
+        self.guests = False
         self.page = (PAGES / "index.html").read_text()
         self.script = (PAGES / "page.js").read_text()
         self.worker = WORKER
@@ -50,6 +51,7 @@ class Shop:
         if path == "/config":
             api_url = "/api/" if self.shares_origin_with_api else self.api_url
             config = {"apiUrl": api_url, "workerUrl": self.worker_url, "token": self.token}
+            config["guests"] = self.guests
             response = Response(json.dumps(config), mimetype="application/json")
         elif path == "/sw.js":
             response = Response(

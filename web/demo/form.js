@@ -2,11 +2,12 @@
 
 import { fill, h } from "../src/components/dom.js";
 import { press } from "./controls.js";
+import { recipient } from "./guests.js";
 import { sendAndLog } from "./log.js";
 import { WHO_EVERYONE_IS } from "./outcomes.js";
 import { byId } from "./page.js";
-import { pushkeep, user } from "./session.js";
-import { faultsIn, info } from "./stack.js";
+import { USERS } from "./session.js";
+import { asUser, faultsIn, info } from "./stack.js";
 
 /** @typedef {Record<string, string>} Values */
 
@@ -27,7 +28,8 @@ export function setUpForm() {
 }
 
 export async function offerKinds() {
-  const kinds = await pushkeep.preferences.kinds("en");
+  /** @type {import("../src/types.js").Kind[]} A visitor has no token to ask with. */
+  const kinds = await asUser(USERS[0], "/preferences/catalog?lang=en");
   const chosen = field("kind").value;
   const options = kinds.map(({ kind, label }) =>
     h("option", { value: kind, selected: kind === chosen }, label),
@@ -55,11 +57,7 @@ async function submit() {
 /** @param {Values} values What is left empty is left out. */
 async function toMessage(values) {
   const { title, body, kind, to, delay } = values;
-  const audience = {
-    user: { user_id: user.value },
-    all: { user_ids: [...user.options].map((option) => option.value) },
-    everyone: { everyone: true },
-  }[to];
+  const audience = { all: { user_ids: USERS }, everyone: { everyone: true } }[to] ?? recipient();
   const send_at = Number(delay)
     ? new Date(Date.parse((await info()).now) + Number(delay) * 1000)
     : undefined;

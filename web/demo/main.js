@@ -2,6 +2,7 @@
 
 import { onPress, press } from "./controls.js";
 import { offerKinds, setUpForm } from "./form.js";
+import { setUpGuests } from "./guests.js";
 import { byId } from "./page.js";
 import { offerBatch, setUpScenarios } from "./scenarios.js";
 import { canSimulate, isOffline, isSimulated, pushkeep, switchReceiver } from "./session.js";
@@ -34,4 +35,5 @@ showLinkFollowed();
 setUpReceiver();
 setUpForm();
 setUpScenarios();
+setUpGuests();
 watch(() => Promise.all([offerKinds(), offerBatch()]));

@@ -65,12 +65,13 @@ export function summarize(answer, now) {
   if (answer.status === "cancelled" && !answer.counts?.recipients) {
     return { state: "cancelled", detail: "Withdrawn before it went out." };
   }
+  const who = answer.guest_id ? "the guest" : answer.user_id;
   if (isScheduled(answer, now)) {
-    const to = answer.user_id ? `To ${answer.user_id}` : "A broadcast";
+    const to = who ? `To ${who}` : "A broadcast";
     const detail = `${to}, due ${formatTime(answer.created_at)}.`;
     return { state: "scheduled", detail, offer: "Cancel" };
   }
-  return answer.user_id ? summarizeSend(answer) : summarizeBroadcast(answer);
+  return who ? summarizeSend(answer, who) : summarizeBroadcast(answer);
 }
 
 /**
@@ -95,11 +96,12 @@ function isScheduled({ status, created_at }, now) {
 
 /**
  * @param {any} send
+ * @param {string} who
  * @returns {Summary}
  */
-function summarizeSend(send) {
-  const { user_id, status, deleted_at, deliveries } = send;
-  const place = deleted_at ? `Deleted by ${user_id}.` : `In ${user_id}’s inbox.`;
+function summarizeSend(send, who) {
+  const { status, deleted_at, deliveries } = send;
+  const place = deleted_at ? `Deleted by ${who}.` : `In ${who}’s inbox.`;
   const outcomes = new Set(deliveries.map(describeDelivery));
   if (status === "pending" && !outcomes.size) outcomes.add("Queued, or waiting out quiet hours.");
   return { state: stateOfSend(send), detail: [place, ...outcomes].join(" "), offer: "Retract" };

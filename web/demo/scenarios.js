@@ -1,10 +1,11 @@
 // The ready-made buttons: a batch, a digest, a lost subscription and the clock.
 
 import { onPress, pause } from "./controls.js";
+import { recipient } from "./guests.js";
 import { sendAndLog } from "./log.js";
 import { byId } from "./page.js";
 import { batchEvents, FOR_DIGEST } from "./samples.js";
-import { announce, pushkeep, receiver, user } from "./session.js";
+import { announce, isSignedIn, pushkeep, receiver, user } from "./session.js";
 import { asSender, dev } from "./stack.js";
 
 /** @import { BatchRule } from "./samples.js" */
@@ -37,15 +38,16 @@ export async function offerBatch() {
 
 /** @param {BatchRule} rule */
 async function sendBatch(rule) {
-  const user_id = user.value;
+  const to = recipient();
   for (const facts of batchEvents(rule)) {
-    await sendAndLog("notifications", `Batch of ${rule.id}`, { user_id, rule_id: rule.id, facts });
+    await sendAndLog("notifications", `Batch of ${rule.id}`, { ...to, rule_id: rule.id, facts });
     // So that the row can be seen to grow.
     await pause(EVENT_GAP_MS);
   }
 }
 
 async function startDigest() {
+  if (!isSignedIn()) throw new Error("A guest gets no email. Sign in as someone to try a digest.");
   const user_id = user.value;
   const { email } = await pushkeep.preferences.get();
   await asSender("PATCH", `participants/${user_id}/preferences`, {

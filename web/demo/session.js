@@ -11,6 +11,11 @@ const RECEIVER = "pushkeep-demo-receiver";
 
 export const user = /** @type {HTMLSelectElement} */ (byId("user"));
 
+export const USERS = [...user.options]
+  .map(({ value }) => value)
+  .filter((name) => name !== "nobody");
+export const isSignedIn = () => USERS.includes(user.value);
+
 function showStoredUser() {
   user.value = localStorage.getItem(USER) ?? "";
   if (!user.value) user.selectedIndex = 0;
@@ -28,7 +33,8 @@ export const receiver = isSimulated ? simulatedDevice() : thisBrowser();
 // These two statements, and the elements in index.html, are all that a real site needs.
 export const pushkeep = new Pushkeep({
   apiUrl: location.origin,
-  getToken: () => tokenFor(user.value),
+  getToken: () => (isSignedIn() ? tokenFor(user.value) : null),
+  guests: true,
   workerUrl: "/sw.js",
 });
 defineComponents(pushkeep);

@@ -1,11 +1,13 @@
 // Keeps the page in step with the stack, also while that stops and starts again.
 
+import { request } from "../src/http.js";
 import { presses } from "./controls.js";
+import { offerGuests, viewerToken } from "./guests.js";
 import { hasSendsUnderWay, LOG_KEY, refreshLog } from "./log.js";
 import { byId, formatTime } from "./page.js";
 import { drawJournal, drawMail, drawPushes, drawStates } from "./panels.js";
-import { announce, pushkeep, receiver, user } from "./session.js";
-import { asUser, dev, explain, info } from "./stack.js";
+import { announce, pushkeep, receiver } from "./session.js";
+import { dev, explain, info } from "./stack.js";
 
 /** @import { Info } from "./stack.js" */
 
@@ -51,6 +53,7 @@ async function poll(loadCatalog) {
   try {
     const stack = await info();
     if (stack.run_id !== runId) {
+      offerGuests(stack);
       await loadCatalog();
       if (runId) await startOver();
       runId = stack.run_id;
@@ -89,9 +92,12 @@ async function refreshFromStack({ now }) {
 
 /** @param {Info} stack */
 async function refreshFromApi(stack) {
+  const token = await viewerToken();
+  /** @param {string} path */
+  const list = async (path) => (token ? (await request("GET", path, token)).data : []);
   const [records, journal] = await Promise.all([
-    asUser(user.value, "/webpush/subscriptions"),
-    asUser(user.value, "/webpush/journal?limit=5"),
+    list("/webpush/subscriptions"),
+    list("/webpush/journal?limit=5"),
     refreshLog(stack),
   ]);
   const recordId = pushkeep.records[0]?.recordId ?? journal[0]?.recordId;

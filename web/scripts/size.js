@@ -25,12 +25,15 @@ function bundle(...entryPoints) {
 
 const sum = (files) => files.reduce((total, { bytes }) => total + bytes, 0);
 
+const client = bundle("src/client.js", "src/worker.js");
+const guests = client.filter(({ entry }) => entry.endsWith("/guests.js"));
 const components = bundle("src/components.js");
 const languages = components.filter(({ entry }) => entry.includes("/texts/"));
 const settings = components.filter(({ entry }) => entry.endsWith("/settings-panel.js"));
 
 const PARTS = [
-  ["client and worker", sum(bundle("src/client.js", "src/worker.js")), 8000],
+  ["client and worker", sum(client) - sum(guests), 8000],
+  ["guests, fetched by a site that allows them", sum(guests), 2500],
   ["components, with English", sum(components) - sum(languages) - sum(settings), 14000],
   ["settings panel, fetched where it is shown", sum(settings), 5500],
   ["largest other language", Math.max(...languages.map(({ bytes }) => bytes)), 2500],

@@ -47,8 +47,8 @@ export class Changes {
   /** @param {Login} login */
   setLogin(login) {
     this.#login = login;
-    // Whoever signs in from here on is followed, also with that same token.
-    if (!login.token) this.#loggedOutToken = null;
+    // Whoever signs in from here on is followed, also with that same token. So is a guest.
+    if (!login.token || login.isAnonymous) this.#loggedOutToken = null;
     this.#follow();
   }
 

@@ -7,9 +7,11 @@ import * as resources from "./resources.js";
 import { Retractions } from "./retractions.js";
 import { saveBadge } from "./store.js";
 
-/** @import { Lifecycle } from "./lifecycle.js" */
+/** @import { Guests } from "./guests.js" */
+/** @import { Steps } from "./lifecycle.js" */
 /** @import { GetToken, Login } from "./login.js" */
 /** @typedef {import("./types.js").Action} Action */
+/** @typedef {import("./types.js").Claim} Claim */
 /** @typedef {import("./types.js").Device} Device */
 /** @typedef {import("./types.js").InboxFilter} InboxFilter */
 /** @typedef {import("./types.js").InboxItem} InboxItem */
@@ -31,7 +33,7 @@ const STATE_BY_ERROR = {
 };
 
 /**
- * Push, the inbox and preferences for the person signed in on this page. Make one per page.
+ * Push, the inbox and preferences for the person or guest on this page. Make one per page.
  *
  * Events: `statechange`, `inboxchange`, `preferenceschange`, `accountchange` and `erase`.
  */
@@ -39,6 +41,9 @@ export class Pushkeep extends EventTarget {
   #apiUrl;
   #getToken;
   #workerUrl;
+  #allowsGuests;
+  /** @type {Guests | undefined} There once a login has been read, if guests are allowed. */
+  #guests;
   /** @type {PushState} */
   #state = "loading";
   /** @type {PushRecord[]} */
@@ -59,11 +64,19 @@ export class Pushkeep extends EventTarget {
   /**
    * @param {object} options
    * @param {string} options.apiUrl
-   * @param {GetToken} options.getToken The current access token, or null when nobody is signed in.
+   * @param {GetToken} [options.getToken] The current access token, or null when nobody is signed
+   *   in. Only a site with `guests` can leave it out.
+   * @param {boolean} [options.guests] True lets a visitor who is not signed in turn push on.
    * @param {string} [options.workerUrl] Leave it out if the site registers its worker itself.
    * @param {boolean} [options.appBadge] False leaves an installed app's icon to the site.
    */
-  constructor({ apiUrl, getToken, workerUrl, appBadge = true }) {
+  constructor({
+    apiUrl,
+    guests,
+    getToken = guests ? () => null : undefined,
+    workerUrl,
+    appBadge = true,
+  }) {
     super();
     if (typeof apiUrl !== "string" || typeof getToken !== "function") {
       throw new TypeError("Pushkeep needs apiUrl (a string) and getToken (a function).");
@@ -71,17 +84,23 @@ export class Pushkeep extends EventTarget {
     this.#apiUrl = new URL(apiUrl, location.href).href.replace(/\/+$/, "");
     this.#getToken = getToken;
     this.#workerUrl = workerUrl;
+    this.#allowsGuests = guests;
     this.#appBadge = appBadge;
 
     /** @type {resources.Call} */
     const call = async (method, path, body) => {
-      const { token } = await this.#readLogin(() => this.sync());
+      const { token, isAnonymous } = await this.#readLogin(() => this.sync());
+      if (isAnonymous && this.#guests) return this.#guests.call(method, path, body);
       if (!token) throw new PushkeepError("signed_out", "getToken() returned no token.");
       return request(method, this.#apiUrl + path, token, body);
     };
     const changes = new Changes(call, this.#channel, (type) => this.#emit(type));
     this.#changes = changes;
-    this.#retractions = new Retractions(call, () => this.#announce("inboxchange"));
+    this.#retractions = new Retractions(
+      call,
+      () => this.#announce("inboxchange"),
+      () => this.#login?.isBesideGuest,
+    );
     this.inbox = resources.inbox(call, {
       changed: (id) => {
         changes.share({ id });
@@ -125,6 +144,16 @@ export class Pushkeep extends EventTarget {
     return this.#error;
   }
 
+  /** Whether guests are allowed, and the page has a guest or a visitor rather than a person. */
+  get isAnonymous() {
+    return this.#login?.isAnonymous ?? false;
+  }
+
+  /** What the site's backend can send to. Null for a visitor and for a person. */
+  get guestId() {
+    return this.#login?.guestId ?? null;
+  }
+
   /**
    * Brings the browser and the server into step. It runs by itself on load, on a change of
    * permission and on coming back online; call it when someone signs in without a page load.
@@ -143,8 +172,9 @@ export class Pushkeep extends EventTarget {
   async enable(topic = {}) {
     if (obstacle()) return this.sync();
     const mustAsk = Notification.permission === "default";
-    if (mustAsk && navigator.userActivation?.isActive === false) {
-      throw new PushkeepError("click_required", "Call enable() from a click.");
+    if (navigator.userActivation?.isActive === false) {
+      const needsClick = mustAsk || (await this.#readLogin().catch(() => SIGNED_OUT)).isAnonymous;
+      if (needsClick) throw new PushkeepError("click_required", "Call enable() from a click.");
     }
     this.#enabling = true;
     try {
@@ -174,6 +204,16 @@ export class Pushkeep extends EventTarget {
   }
 
   /**
+   * Moves this browser's guest, if it has one, to the person who is signed in. It is safe to repeat.
+   * @returns {Promise<Claim>}
+   */
+  async claim() {
+    const login = await this.#readLogin(() => this.sync());
+    if (!this.#guests) throw new TypeError("claim() needs guests: true.");
+    return this.#guests.claim(login);
+  }
+
+  /**
    * @param {Topic} [topic] Opted into, once the two sides agree.
    * @returns {Promise<PushState>}
    */
@@ -184,11 +224,11 @@ export class Pushkeep extends EventTarget {
       if (blocked) return this.#show(blocked);
       this.#permission = Notification.permission;
       // First, so that the previous person's pushes stop even if no worker gets ready.
-      await exclusively(this.#apiUrl, login, (lifecycle) => lifecycle.tidy());
-      if (!login.token) return this.#show("signed-out");
+      await this.#exclusively(login, (lifecycle) => lifecycle.tidy());
+      if (!login.subject) return this.#show("signed-out");
 
       const worker = await readyWorker(this.#workerUrl);
-      return await exclusively(this.#apiUrl, login, async (lifecycle) => {
+      return await this.#exclusively(login, async (lifecycle) => {
         // Somebody else signed in during the wait, and their own sync is under way.
         if (login.subject !== this.#login?.subject) return this.#state;
         await lifecycle.tidy();
@@ -209,7 +249,7 @@ export class Pushkeep extends EventTarget {
   }
 
   /**
-   * @param {(lifecycle: Lifecycle) => Promise<Outcome>} step
+   * @param {(lifecycle: Steps) => Promise<Outcome>} step
    * @returns {Promise<Outcome>}
    */
   async #end(step) {
@@ -221,7 +261,7 @@ export class Pushkeep extends EventTarget {
       return { browser: "done", server: "done" };
     }
     try {
-      return await exclusively(this.#apiUrl, login, async (lifecycle) => {
+      return await this.#exclusively(login, async (lifecycle) => {
         const outcome = await step(lifecycle);
         this.#channel.postMessage("statechange");
         this.#showSettled(lifecycle);
@@ -241,9 +281,25 @@ export class Pushkeep extends EventTarget {
     }
   }
 
+  /**
+   * @template T
+   * @param {Login} login
+   * @param {(lifecycle: Steps) => Promise<T>} step
+   */
+  #exclusively(login, step) {
+    return this.#guests?.exclusively(login, step) ?? exclusively(this.#apiUrl, login, step);
+  }
+
   /** @param {() => void} [onSwitch] */
   async #readLogin(onSwitch) {
-    const login = await readLogin(this.#getToken);
+    let login = await readLogin(this.#getToken);
+    if (this.#allowsGuests) {
+      const { Guests } = await import("./guests.js").catch(() => {
+        throw new PushkeepError("guests_not_loaded", "guests.js could not be loaded.");
+      });
+      this.#guests ??= new Guests(this, this.#apiUrl);
+      login = await this.#guests.identify(login);
+    }
     const previous = this.#login;
     this.#login = login;
     if (previous && previous.subject !== login.subject) {
@@ -270,7 +326,7 @@ export class Pushkeep extends EventTarget {
       // Whoever sent it has just spoken to the server, so the stored result is enough.
       if (this.#login && ["on", "off", "denied"].includes(this.#state)) {
         const login = this.#login;
-        exclusively(this.#apiUrl, login, async (lifecycle) => {
+        this.#exclusively(login, async (lifecycle) => {
           if (login.subject === this.#login?.subject) this.#showSettled(lifecycle);
         }).catch(() => {});
       }
@@ -284,26 +340,27 @@ export class Pushkeep extends EventTarget {
       (status) => status.addEventListener("change", onPermissionChange),
       () => {},
     );
+    const checkRetractions = () => this.#retractions.checkSoon();
     document.addEventListener("visibilitychange", () => {
+      if (document.hidden) return;
+      checkRetractions();
       // Not every browser sends that event, and the server may have ended the records meanwhile.
       const mayBeOutdated = Notification.permission !== this.#permission || this.#records.length;
-      if (!document.hidden && (mayBeOutdated || this.#error)) onPermissionChange();
+      if (mayBeOutdated || this.#error) onPermissionChange();
     });
     navigator.serviceWorker.ready.then(() => {
       if (this.#state === "worker-not-ready") this.sync();
     });
 
-    const checkRetractions = () => this.#retractions.checkSoon();
     this.addEventListener("inboxchange", checkRetractions);
     addEventListener("focus", checkRetractions);
-    document.addEventListener("visibilitychange", () => document.hidden || checkRetractions());
     checkRetractions();
   }
 
-  /** @param {Lifecycle} lifecycle */
+  /** @param {Steps} lifecycle */
   #showSettled({ records }) {
     this.#records = records;
-    if (!this.#login?.token) return this.#show("signed-out");
+    if (!this.#login?.subject) return this.#show("signed-out");
     if (Notification.permission === "denied") return this.#show("denied");
     return this.#show(records.length ? "on" : "off");
   }

@@ -10,7 +10,7 @@ import { including, VIEWS, withOlder, without, withRefreshed } from "./inbox-row
 
 /**
  * @typedef {object} InboxSnapshot
- * @property {"loading" | "ready" | "error" | "signed-out"} status
+ * @property {"loading" | "ready" | "error" | "signed-out" | "visitor"} status
  * @property {PushkeepError | null} error Why the last load failed. `items` may then be out of date.
  * @property {readonly InboxItem[]} items Newest first.
  * @property {number | null} unreadCount Null while it is not known.
@@ -32,6 +32,9 @@ import { including, VIEWS, withOlder, without, withRefreshed } from "./inbox-row
 
 const FIRST_RETRY_MS = 1000;
 const LAST_RETRY_MS = 30_000;
+
+/** @type {Record<string, InboxSnapshot["status"]>} Nobody has an inbox, so retrying is no use. */
+const STATUS_BY_ERROR = { signed_out: "signed-out", not_opted_in: "visitor" };
 
 /** @type {Readonly<InboxSnapshot>} */
 const LOADING = Object.freeze({
@@ -137,7 +140,7 @@ export function createInboxStore(client, { kind, tenant, view = "all", only } = 
       own.retryMs = FIRST_RETRY_MS;
     } catch (/** @type {any} */ error) {
       own.count = null;
-      own.status = error.code === "signed_out" ? "signed-out" : "error";
+      own.status = STATUS_BY_ERROR[error.code] ?? "error";
       own.error = error;
       if (own === state && own.status === "error" && !globalThis.document?.hidden) {
         // With jitter, or every open tab would come back at once after an outage.

@@ -8,6 +8,7 @@ import { load, save } from "./store.js";
 /** @import { Login } from "./login.js" */
 /** @import { Marker, Stored } from "./store.js" */
 /** @import { Outcome, PushRecord, Topic } from "./types.js" */
+/** @typedef {Omit<Lifecycle, "remember">} Steps What the client asks of a lifecycle. */
 
 const MARKER_LIFETIME_MS = 7 * 86_400_000;
 
@@ -22,15 +23,32 @@ export const isLive = (record) => ["active", "rotating"].includes(record.subscri
  * @template T
  * @param {string} apiUrl
  * @param {Login} login
- * @param {(lifecycle: Lifecycle) => Promise<T>} step
+ * @param {(lifecycle: Lifecycle, stored: Stored) => Promise<T>} step
  * @returns {Promise<T>}
  */
 export async function exclusively(apiUrl, login, step) {
   return navigator.locks.request("pushkeep", async () => {
     const stored = { version: 1, pending: [], ...(await load()), apiUrl };
-    return step(new Lifecycle(stored, login.token, await accountHash(login)));
+    return step(new Lifecycle(stored, login.token, await accountHash(login)), stored);
   });
 }
+
+/**
+ * @param {ServiceWorkerRegistration} worker
+ * @param {PushSubscription} subscription
+ * @param {string | undefined} keyVersion
+ * @param {Topic} topic
+ */
+export const subscribeBody = (worker, subscription, keyVersion, { purpose, communityId }) => ({
+  subscription,
+  purpose,
+  community_id: communityId,
+  origin: location.origin,
+  scope: new URL(worker.scope).pathname,
+  key_version: keyVersion,
+  request_id: crypto.randomUUID(),
+  hints: browser.hints(),
+});
 
 export class Lifecycle {
   #stored;
@@ -85,7 +103,7 @@ export class Lifecycle {
     });
 
     if (subscription && answer.records.some(isLive)) {
-      await this.#remember(worker, subscription, answer.records, answer.device_token);
+      await this.remember(worker, subscription, answer.records, answer.device_token);
       if (answer.next_action === "renew") await this.#renew(worker, answer.device_token);
     } else if (consent && !answer.records.length) {
       // The server knows no such browser for this person, so the consent is somebody else's.
@@ -100,24 +118,16 @@ export class Lifecycle {
    * @param {ServiceWorkerRegistration} pageWorker
    * @param {Topic} topic
    */
-  async optIn(pageWorker, { purpose, communityId }) {
+  async optIn(pageWorker, topic) {
     const worker = (await this.#worker()) ?? pageWorker;
     let keyVersion = this.#stored.consent?.keyVersion;
     let subscription = this.records.length ? await browser.currentSubscription(worker) : null;
     if (!subscription) [subscription, keyVersion] = await this.#subscribe(worker);
 
-    const { record, device_token } = await this.#post("subscribe", {
-      subscription,
-      purpose,
-      community_id: communityId,
-      origin: location.origin,
-      scope: new URL(worker.scope).pathname,
-      key_version: keyVersion,
-      request_id: crypto.randomUUID(),
-      hints: browser.hints(),
-    });
+    const body = subscribeBody(worker, subscription, keyVersion, topic);
+    const { record, device_token } = await this.#post("subscribe", body);
     const others = this.records.filter(({ recordId }) => recordId !== record.recordId);
-    await this.#remember(worker, subscription, [...others, record], device_token);
+    await this.remember(worker, subscription, [...others, record], device_token);
   }
 
   /**
@@ -221,10 +231,10 @@ export class Lifecycle {
   async #renew(worker, deviceToken) {
     const [subscription, keyVersion] = await this.#subscribe(worker);
     // Should the rotation be lost, the next reconcile must name the key now in use.
-    await this.#remember(worker, subscription, this.records, deviceToken, keyVersion);
+    await this.remember(worker, subscription, this.records, deviceToken, keyVersion);
     const body = { device_token: deviceToken, subscription, key_version: keyVersion };
     const answer = await this.#post("rotate", body, null);
-    await this.#remember(worker, subscription, answer.records, answer.device_token, keyVersion);
+    await this.remember(worker, subscription, answer.records, answer.device_token, keyVersion);
     // A browser may hand back the very endpoint that its push service has dropped.
     if (this.records.every((record) => record.deliveryState === "stale")) await this.#end();
   }
@@ -246,7 +256,7 @@ export class Lifecycle {
    * @param {string} deviceToken
    * @param {string} [keyVersion]
    */
-  #remember(worker, subscription, answered, deviceToken, keyVersion) {
+  remember(worker, subscription, answered, deviceToken, keyVersion) {
     const records = answered.filter(isLive);
     return this.#write({
       consent: {

@@ -4,7 +4,12 @@ import { PushkeepError } from "./http.js";
 
 /**
  * A token and whose it is, read together so that one step never mixes two accounts.
- * @typedef {{token: string | null, subject: string}} Login
+ * @typedef {object} Login
+ * @property {string | null} token
+ * @property {string} subject Empty when signed out.
+ * @property {boolean} [isAnonymous] A guest, or a visitor who may become one.
+ * @property {string} [guestId]
+ * @property {boolean} [isBesideGuest] A person on a browser whose subscription is a guest's.
  */
 
 /** @type {Login} */

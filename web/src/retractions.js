@@ -25,6 +25,7 @@ async function onScreen() {
 export class Retractions {
   #call;
   #closed;
+  #areOthers;
   #timer = 0;
   #checking = false;
   #notBefore = 0;
@@ -34,10 +35,13 @@ export class Retractions {
   /**
    * @param {Call} call
    * @param {() => void} closed
+   * @param {() => boolean | undefined} areOthers Whether those on screen are not the caller's, who
+   *   would get a 404 for each.
    */
-  constructor(call, closed) {
+  constructor(call, closed, areOthers) {
     this.#call = call;
     this.#closed = closed;
+    this.#areOthers = areOthers;
   }
 
   /** Calls in quick succession share one check. */
@@ -56,7 +60,7 @@ export class Retractions {
     this.#checking = true;
     try {
       const ids = /** @type {string[]} */ ((await onScreen()).map(idOf));
-      if (!ids.length) return;
+      if (!ids.length || this.#areOthers()) return;
       this.#notBefore = performance.now() + MIN_GAP_MS;
       this.#checkIn(POLL_MS);
       for (const id of await this.#suspects(ids)) {

@@ -4,13 +4,14 @@
 
 /**
  * @typedef {object} Consent
- * @property {string} account A hash of whose consent this is.
+ * @property {string} account A hash of the person whose consent this is, or a guest's id.
  * @property {string} scope The service worker registration that holds the subscription.
  * @property {string} deviceToken
  * @property {import("./types.js").PushRecord[]} records The live ones.
  * @property {ArrayBuffer | null} key The VAPID public key that the subscription was made with.
  * @property {string} keyVersion
  * @property {number} renewedAt
+ * @property {string} [claimedBy] On a guest's: the hash of a person whose claim had no good answer.
  */
 
 /**

@@ -20,6 +20,13 @@
  */
 
 /**
+ * What `claim()` found.
+ * @typedef {object} Claim
+ * @property {"claimed" | "no-guest" | "signed-out"} status
+ * @property {string | null} guestId The guest that this call has moved, and that no longer exists.
+ */
+
+/**
  * One consent of one browser. It holds no endpoint and no keys.
  * @typedef {object} PushRecord
  * @property {string} recordId

@@ -49,6 +49,9 @@ def run(host: str, port: int, catalog: Path | None, env_vars: Path | None) -> No
     from_shell = environment.chosen_in_shell()
     # A short cache, so that a key rotation shows at once.
     settings = {"KEYS_CACHE_SECONDS": "1", "CATALOG_PATH": str(project.CATALOG)}
+    if not from_folder:
+        # For the demo page. In a team's folder, the stack follows what that team deploys.
+        settings["ALLOW_GUESTS"] = "true"
     settings |= from_folder | from_shell
     if catalog:
         settings["CATALOG_PATH"] = str(catalog.absolute())

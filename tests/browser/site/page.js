@@ -1,7 +1,7 @@
 import { Pushkeep } from "/pushkeep/client.js";
 import { defineComponents } from "/pushkeep/components.js";
 
-const { apiUrl, workerUrl, token } = await (await fetch("/config")).json();
+const { apiUrl, workerUrl, token, guests } = await (await fetch("/config")).json();
 window.token = token;
 const getToken = async () => {
   if (window.tokenDelay) await new Promise((done) => setTimeout(done, window.tokenDelay));
@@ -23,5 +23,5 @@ window.shown = async () =>
   (await (await navigator.serviceWorker.ready).getNotifications()).map(({ title }) => title);
 window.store = await import("/pushkeep/store.js");
 
-window.pushkeep = new Pushkeep({ apiUrl, getToken, workerUrl });
+window.pushkeep = new Pushkeep({ apiUrl, getToken, workerUrl, guests });
 defineComponents(window.pushkeep, window.componentOptions);

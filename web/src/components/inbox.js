@@ -39,7 +39,6 @@ export class Inbox extends InboxComponent {
   /** @param {InboxView} view */
   #open(view) {
     this.#view = view;
-    this.#readAll.hidden = view === "archived";
     const tabs = Object.entries(this.text.views).map(([name, label]) => {
       const onclick = () => name === this.#view || this.#open(/** @type {InboxView} */ (name));
       return h("button", { id: name, "aria-pressed": `${name === view}`, onclick }, label);
@@ -57,10 +56,13 @@ export class Inbox extends InboxComponent {
       (status === "error" && (this.explain(error) ?? text.unknown));
     this.update(this.#problem, problem && failureNotice(text, problem, () => this.#store.retry()));
 
+    this.#readAll.hidden = this.#view === "archived" || status === "visitor";
+    this.#tabs.hidden = status === "visitor";
     this.#drawRows(snapshot);
     const placeholder = {
       loading: text.loading,
       "signed-out": text.states["signed-out"],
+      visitor: text.guest.noInbox,
       ready: !hasMore && (this.#view === "all" ? text.empty : text.noneHere),
       error: null,
     }[status];

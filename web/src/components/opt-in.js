@@ -14,6 +14,8 @@ export class OptIn extends Component {
     /** @type {Kind[] | undefined} */
     let kinds;
     let kindsFailed = false;
+    /** The catalogue needs a token, so a visitor is offered push without the list of kinds. */
+    let isVisitor = false;
     let busy = false;
     /** What the last turning off left undone. */
     let leftOver = "";
@@ -59,10 +61,12 @@ export class OptIn extends Component {
         (catalogue) => {
           kinds = catalogue.filter((kind) => kind.enabled && kind.channels.push);
           kindsFailed = false;
+          isVisitor = false;
           draw();
         },
-        () => {
-          kindsFailed = true;
+        ({ code }) => {
+          isVisitor = code === "not_opted_in";
+          kindsFailed = !isVisitor;
           draw();
         },
       );
@@ -71,14 +75,14 @@ export class OptIn extends Component {
       const { state } = client;
       // A renewal that the push service refuses leaves records, but no subscription.
       const isOff = state === "off" || state === "push-service-error";
-      const offered = isOff && kinds;
+      const offered = isOff && (isVisitor || kinds !== undefined);
       const stuck =
         state.endsWith("error") || state === "worker-not-ready" || (isOff && kindsFailed);
       const off = state === "push-service-error" ? `${text.states.off} ` : "";
       const message = `${off}${this.explain(client.error) ?? text.states[state]} ${leftOver}`;
       if (status.textContent !== message) status.textContent = message;
       status.dataset.state = state;
-      fill(explanation, offered && this.#preview(offered));
+      fill(explanation, offered && this.#preview(kinds));
       this.update(
         action,
         offered && button(text.turnOn, turnOn, { class: "primary" }),
@@ -92,7 +96,7 @@ export class OptIn extends Component {
       // Each sync finishes what was left over, or else shows a state that says why not.
       leftOver = "";
       if (!client.error) enableFailed = false;
-      if (kindsFailed) loadKinds();
+      if (kindsFailed || isVisitor) loadKinds();
       draw();
     });
     this.on("preferenceschange", () =>
@@ -102,7 +106,7 @@ export class OptIn extends Component {
     loadKinds();
   }
 
-  /** @param {Kind[]} kinds */
+  /** @param {Kind[] | undefined} kinds */
   #preview(kinds) {
     /** @param {Kind} kind */
     const row = ({ label, cadence }) =>
@@ -110,8 +114,8 @@ export class OptIn extends Component {
     return h(
       "div",
       { class: "explanation" },
-      h("p", {}, this.text.willSend),
-      h("ul", {}, ...kinds.map(row)),
+      h("p", {}, kinds ? this.text.willSend : this.text.guest.willSend),
+      kinds && h("ul", {}, ...kinds.map(row)),
       h("small", {}, this.text.howToStop),
     );
   }

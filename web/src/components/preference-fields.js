@@ -66,7 +66,10 @@ function channelField(form, { kind, label }, channel) {
 function kindRow(form, entry) {
   const { kind, label, description, cadence, editable } = entry;
   const hint = [description, cadence, !editable && form.text.alwaysOn].filter(Boolean).join(" · ");
-  const channels = [channelField(form, entry, "push"), channelField(form, entry, "email")];
+  const channels = [
+    channelField(form, entry, "push"),
+    form.hasEmail && channelField(form, entry, "email"),
+  ];
   return h(
     "div",
     { class: "kind" },
@@ -155,7 +158,7 @@ export function deliveryFields(form) {
     (timezone) => ({ timezone }),
   );
   return [
-    field(text.language, text.languageHint, language),
+    field(text.language, form.hasEmail ? text.languageHint : text.guest.languageHint, language),
     field(text.limit, text.limitHint, limit),
     field(text.timezone, null, zone),
     ...quietFields(form),

@@ -29,6 +29,7 @@ export class Form {
   constructor(panel, saved, catalogue, settled) {
     this.panel = panel;
     this.text = panel.text;
+    this.hasEmail = !panel.client.isAnonymous;
     this.catalogue = catalogue;
     this.shown = this.#saved = saved;
     this.#settled = settled;

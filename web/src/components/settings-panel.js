@@ -40,8 +40,17 @@ export class SettingsPanel {
   }
 
   start() {
-    const { text } = this.#element;
+    const { client, text } = this.#element;
     const receipt = this.#receipt;
+    const data = dataSection(this.#element, (answer) => {
+      fill(receipt, receiptSection(this.#element, answer));
+      receipt.focus();
+    });
+    const showData = () => {
+      // A visitor has nothing to export or erase.
+      data.hidden = client.isAnonymous && !client.guestId;
+    };
+    showData();
     const panel = h(
       "div",
       { class: "settings", ...this.#element.langAndDir },
@@ -51,27 +60,26 @@ export class SettingsPanel {
       section(text.push, this.#element.nested("opt-in")),
       this.#fields,
       this.#devices,
-      dataSection(this.#element, (answer) => {
-        fill(receipt, receiptSection(this.#element, answer));
-        receipt.focus();
-      }),
+      data,
     );
     this.#element.root.adoptedStyleSheets.push(settingsSheet());
     fill(this.#element.root, panel);
     this.#element.on("erase", () => {
       this.#receiptIsOld = false;
-      if (!receipt.firstChild) fill(receipt, section(text.refusals.account_closed));
+      const erased = client.isAnonymous ? text.erased : text.refusals.account_closed;
+      if (!receipt.firstChild) fill(receipt, section(erased));
       this.#reset();
     });
     this.#element.on("preferenceschange", () => this.#reload());
-    let { state } = this.#element.client;
+    let { state } = client;
     this.#element.on("statechange", () => {
       // Turning push on also gives the server this browser's language and zone.
-      if (state !== "on" && this.#element.client.state === "on") {
+      if (state !== "on" && client.state === "on") {
         this.#needsPreferences = true;
         fill(receipt);
       }
-      state = this.#element.client.state;
+      state = client.state;
+      showData();
       this.#load();
     });
     // The address is confirmed in another tab.
@@ -116,7 +124,8 @@ export class SettingsPanel {
         this.#checkPushState(list);
       },
       (error) => {
-        if (error.code === "signed_out") return;
+        if (error.code === "signed_out" || error.code === "not_opted_in")
+          return fill(this.#warning);
         const message = `${this.#element.explain(error) ?? text.failed} ${this.#form ? text.outdated : ""}`;
         this.#element.update(
           this.#warning,
@@ -153,7 +162,7 @@ export class SettingsPanel {
       this.#fields,
       section(text.kinds, kindFields(form)),
       section(text.delivery, ...deliveryFields(form)),
-      section(text.email, ...emailFields(form), ...digestFields(form)),
+      form.hasEmail && section(text.email, ...emailFields(form), ...digestFields(form)),
     );
   }
 

@@ -36,7 +36,7 @@ const rules = `
 :host([theme=dark]) { ${dark} color-scheme: dark }
 @media (prefers-color-scheme: dark) { :host(:not([theme=light])) { ${dark} color-scheme: dark } }
 :host(pushkeep-bell) { display: inline-block; min-width: 40px; min-height: 40px; color: inherit }
-:host([hidden]) { display: none }
+:host([hidden]), .tabs[hidden] { display: none }
 * { box-sizing: border-box; margin: 0 }
 ul { padding: 0; list-style: none }
 h2 { font-size: 1.07em; font-weight: 600 }

@@ -93,11 +93,17 @@ export default {
     logs: "Els registres caduquen com a màxim el:",
     all: "La resta de rastres caduquen com a màxim el:",
   },
+  guest: {
+    willSend: "Aquest lloc enviarà les seves notificacions a aquest navegador.",
+    noInbox: "Activa les notificacions i apareixeran aquí.",
+    languageHint: "De les notificacions, no d’aquesta pàgina",
+  },
   refusals: {
     unauthorized: "La sessió ha caducat. Torna a iniciar-la.",
     account_closed:
       "Les teves dades s’han esborrat. Torna a iniciar la sessió per començar de nou.",
     closure_in_progress: "L’esborrament encara és en curs. Torna-ho a provar d’aquí a un minut.",
+    too_many_guests: "Ara no es poden activar les notificacions. Torna-ho a provar més tard.",
   },
   states: {
     loading: "Carregant…",

@@ -94,11 +94,18 @@ export default {
     logs: "Protokolle verfallen bis:",
     all: "Alle übrigen Spuren verfallen bis:",
   },
+  guest: {
+    willSend: "Diese Website sendet ihre Benachrichtigungen dann an diesen Browser.",
+    noInbox: "Aktivieren Sie Benachrichtigungen, dann erscheinen sie hier.",
+    languageHint: "Für Benachrichtigungen, nicht für diese Seite",
+  },
   refusals: {
     unauthorized: "Ihre Sitzung ist abgelaufen. Melden Sie sich erneut an.",
     account_closed: "Ihre Daten wurden gelöscht. Melden Sie sich erneut an, um neu zu beginnen.",
     closure_in_progress:
       "Ihre Daten werden noch gelöscht. Versuchen Sie es in einer Minute erneut.",
+    too_many_guests:
+      "Benachrichtigungen lassen sich gerade nicht aktivieren. Versuchen Sie es später erneut.",
   },
   states: {
     loading: "Wird geladen…",

@@ -92,10 +92,16 @@ export default {
     logs: "Logs expire by:",
     all: "All other traces expire by:",
   },
+  guest: {
+    willSend: "This site will send its notifications to this browser.",
+    noInbox: "Turn on notifications, and they will appear here.",
+    languageHint: "Of notifications, not of this page",
+  },
   refusals: {
     unauthorized: "Your session has ended. Sign in again.",
     account_closed: "Your data was erased. Sign in again to start over.",
     closure_in_progress: "Your data is still being erased. Try again in a minute.",
+    too_many_guests: "Notifications cannot be turned on right now. Try again later.",
   },
   states: {
     loading: "Loading…",

@@ -93,10 +93,16 @@ export default {
     logs: "Los registros caducan como tarde el:",
     all: "Los demás rastros caducan como tarde el:",
   },
+  guest: {
+    willSend: "Este sitio enviará sus notificaciones a este navegador.",
+    noInbox: "Activa las notificaciones y aparecerán aquí.",
+    languageHint: "De las notificaciones, no de esta página",
+  },
   refusals: {
     unauthorized: "La sesión ha caducado. Inicia sesión otra vez.",
     account_closed: "Tus datos se han borrado. Inicia sesión otra vez para empezar de nuevo.",
     closure_in_progress: "El borrado sigue en curso. Reinténtalo en un minuto.",
+    too_many_guests: "Ahora no se pueden activar las notificaciones. Reinténtalo más tarde.",
   },
   states: {
     loading: "Cargando…",

@@ -94,10 +94,16 @@ export default {
     logs: "Journaux effacés d’ici le\u00a0:",
     all: "Autres traces effacées d’ici le\u00a0:",
   },
+  guest: {
+    willSend: "Ce site enverra ses notifications à ce navigateur.",
+    noInbox: "Activez les notifications pour les retrouver ici.",
+    languageHint: "Des notifications, pas de cette page",
+  },
   refusals: {
     unauthorized: "Votre session a expiré. Reconnectez-vous.",
     account_closed: "Vos données ont été effacées. Reconnectez-vous pour recommencer.",
     closure_in_progress: "L’effacement de vos données est en cours. Réessayez dans une minute.",
+    too_many_guests: "Impossible d’activer les notifications pour le moment. Réessayez plus tard.",
   },
   states: {
     loading: "Chargement…",

@@ -93,10 +93,16 @@ export default {
     logs: "I log scadono entro il:",
     all: "Ogni altra traccia scade entro il:",
   },
+  guest: {
+    willSend: "Questo sito invierà le sue notifiche a questo browser.",
+    noInbox: "Attiva le notifiche e le troverai qui.",
+    languageHint: "Delle notifiche, non di questa pagina",
+  },
   refusals: {
     unauthorized: "La sessione è scaduta. Accedi di nuovo.",
     account_closed: "I tuoi dati sono stati cancellati. Accedi di nuovo per ricominciare.",
     closure_in_progress: "Cancellazione ancora in corso. Riprova tra un minuto.",
+    too_many_guests: "Al momento non è possibile attivare le notifiche. Riprova più tardi.",
   },
   states: {
     loading: "Caricamento…",

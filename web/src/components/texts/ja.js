@@ -93,10 +93,16 @@ export default {
     logs: "ログの保存期限：",
     all: "その他の記録の保存期限：",
   },
+  guest: {
+    willSend: "このサイトの通知がこのブラウザに届きます。",
+    noInbox: "通知をオンにすると、ここに表示されます。",
+    languageHint: "通知の言語です。このページには適用されません",
+  },
   refusals: {
     unauthorized: "セッションの有効期限が切れました。もう一度ログインしてください。",
     account_closed: "データは消去されました。再開するには、もう一度ログインしてください。",
     closure_in_progress: "データを消去しています。1分後にもう一度お試しください。",
+    too_many_guests: "現在、通知をオンにできません。後でもう一度お試しください。",
   },
   states: {
     loading: "読み込み中…",

@@ -94,10 +94,16 @@ export default {
     logs: "Os registros expiram até:",
     all: "Os demais vestígios expiram até:",
   },
+  guest: {
+    willSend: "Este site enviará suas notificações para este navegador.",
+    noInbox: "Ative as notificações e elas aparecerão aqui.",
+    languageHint: "Das notificações, não desta página",
+  },
   refusals: {
     unauthorized: "Sua sessão expirou. Entre novamente.",
     account_closed: "Seus dados foram apagados. Entre novamente para recomeçar.",
     closure_in_progress: "Seus dados ainda estão sendo apagados. Tente de novo em um minuto.",
+    too_many_guests: "Não é possível ativar as notificações agora. Tente de novo mais tarde.",
   },
   states: {
     loading: "Carregando…",

@@ -93,10 +93,16 @@ export default {
     logs: "日志最晚保留至：",
     all: "其他记录最晚保留至：",
   },
+  guest: {
+    willSend: "本网站会向此浏览器发送通知。",
+    noInbox: "开启通知后，通知会显示在这里。",
+    languageHint: "用于通知，不影响本页面",
+  },
   refusals: {
     unauthorized: "登录已过期，请重新登录。",
     account_closed: "你的数据已清除。请重新登录以重新开始。",
     closure_in_progress: "你的数据仍在清除中，请一分钟后重试。",
+    too_many_guests: "目前无法开启通知，请稍后重试。",
   },
   states: {
     loading: "正在加载…",
