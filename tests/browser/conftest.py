@@ -7,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser import chromium as chromium_driver
 from tests.browser.desktop import Desktop
 from tests.browser.firefox import Firefox
+from tests.browser.guest import Guests
 from tests.browser.person import Person
 from tests.browser.shop import Shop
 from tests.browser.waiting import PATIENCE_SECONDS
@@ -42,6 +43,15 @@ def ana(stack, shop):
 @pytest.fixture
 def ben(stack):
     return Person(stack)
+
+
+@pytest.fixture
+def guests(stack, shop):
+    """The stack and the shop allow guests."""
+    stack.configure({"ALLOW_GUESTS": "true"})
+    shop.guests = True
+    yield Guests(stack)
+    stack.configure({})
 
 
 @pytest.fixture(scope="module")

@@ -189,6 +189,23 @@ def test_the_clock_brings_a_scheduled_send_and_ends_retention(stack, page):
     expect(later.locator(".chip")).to_have_text("gone")
 
 
+def test_a_guest_is_sent_to_and_claimed(tab, stack):
+    stack.configure({"ALLOW_GUESTS": "true"})
+    page = visit(tab, stack)
+    page.get_by_label("Signed in as").select_option("nobody")
+    expect(page.get_by_text("This site will send its notifications")).to_be_visible()
+    turn_on(page)
+    expect(send(page, "For a guest")).to_contain_text(
+        "In the guest\u2019s inbox. The push was sent."
+    )
+
+    page.get_by_label("Signed in as").select_option("bruno")
+    expect(page.get_by_text("Off in this browser.")).to_be_visible()
+    click(page, "Claim the guest")
+    expect(page.locator("#guest-status")).to_contain_text("Claimed.")
+    expect(send(page, "For Bruno")).to_contain_text("In bruno\u2019s inbox. The push was sent.")
+
+
 def test_a_broadcast_reaches_another_user(page):
     choose(page, "To", "All three")
     expect(send(page, "Sale")).to_contain_text(

@@ -88,6 +88,77 @@ def test_a_clicked_push_opens_its_link_and_counts_as_read(firefox, shop, ana):
     assert ana.call("GET", "/notifications/unread-count")["count"] == 0
 
 
+def test_a_guest_gets_a_broadcast_signs_in_and_gets_one_push_as_that_person(
+    firefox, relay, shop, guests, ben
+):
+    assert firefox.visit(shop.url) == "off"
+    assert shop.api_calls == []
+    firefox.click_opt_in(TURN_ON)
+    firefox.answer_prompt(allow=True)
+    eventually(lambda: firefox.js("pushkeep.state") == "on")
+    guest_id = firefox.js("pushkeep.guestId")
+    subscription = firefox.js("subscription()")
+    device = relay.channel(subscription["endpoint"])
+
+    guests.broadcast("For everyone")
+    eventually(lambda: firefox.js("shown()") == ["For everyone"])
+    assert firefox.js("(await pushkeep.inbox.list()).items[0].title") == "For everyone"
+
+    shop.token = ben.token
+    assert firefox.visit(shop.url) == "off"
+    assert firefox.js("pushkeep.claim()") == {"status": "claimed", "guestId": guest_id}
+    assert firefox.js("[pushkeep.state, pushkeep.guestId, prompts]") == ["on", None, 0]
+    assert firefox.js("subscription()") == subscription
+
+    # A guest who was left behind would get this one as well.
+    broadcast = guests.broadcast("For Ben, once")
+    eventually(lambda: "For Ben, once" in firefox.js("shown()"))
+    eventually(lambda: guests.is_done(broadcast))
+    assert len(device.attempts) == 2  # One for each broadcast.
+    [item] = ben.call("GET", "/notifications")
+    assert item["id"] in firefox.js("""(await (await navigator.serviceWorker.ready)
+        .getNotifications()).map(({data}) => data.pushkeep.notification_id)""")
+
+    assert firefox.js("window.token = null, pushkeep.logout()") == DONE
+    assert (endpoint(firefox), ben.live_records()) == (None, [])
+    eventually(lambda: firefox.js("pushkeep.state") == "off")
+
+
+def test_a_guest_needs_a_click_and_is_renewed_and_rotated_by_the_worker(
+    firefox, relay, shop, guests
+):
+    firefox.visit(shop.url)
+    firefox.set_permission("granted")
+    assert firefox.js("pushkeep.enable().catch((error) => error.code)") == "click_required"
+    assert endpoint(firefox) is None
+    firefox.click_opt_in(TURN_ON)
+    eventually(lambda: firefox.js("pushkeep.state") == "on")
+    guest_id = firefox.js("pushkeep.guestId")
+
+    # A page of the site with no client, so that only the worker acts.
+    firefox.load(f"{shop.url}/elsewhere")
+    stored = "(await (await import('/pushkeep/store.js')).load())"
+    first = firefox.js(f"{stored}.consent.records[0].recordId")
+    firefox.js(f"""(await import('/pushkeep/store.js')).save(
+        ((state) => (state.consent.renewedAt = 0, state))({stored}))""")
+    guests.send(guest_id, "A day later")
+    eventually(lambda: "/webpush/rotate" in shop.api_calls)
+    relay.forget_browsers()
+    eventually(lambda: firefox.js(f"{stored}.consent.records[0].recordId") != first)
+
+    assert firefox.visit(shop.url) == "on"
+    assert firefox.js("pushkeep.guestId") == guest_id
+    guests.send(guest_id, "On the new endpoint")
+    eventually(lambda: "On the new endpoint" in firefox.js("shown()"))
+
+    subscription = firefox.js("subscription()")
+    firefox.leave()
+    firefox.load(f"{shop.url}/elsewhere")
+    firefox.set_permission("denied")
+    assert firefox.visit(shop.url) == "denied"
+    assert guests.holder_of(subscription) is None
+
+
 def test_the_demo_page_on_the_apis_own_origin(firefox, stack):
     def text(element_id):
         return firefox.js(f"document.getElementById('{element_id}').textContent")

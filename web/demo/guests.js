@@ -31,7 +31,7 @@ export function offerGuests({ environment }) {
   // The spellings that the stack reads as true.
   const areAllowed = /^(true|t|yes|y|on|1)$/i.test(environment.ALLOW_GUESTS);
   byId("no-guests").hidden = areAllowed;
-  byId("guests").hidden = !areAllowed;
+  byId("guest-buttons").hidden = !areAllowed;
   byId("nobody").toggleAttribute("disabled", !areAllowed);
 }
 

@@ -173,8 +173,10 @@ export class Pushkeep extends EventTarget {
     if (obstacle()) return this.sync();
     const mustAsk = Notification.permission === "default";
     if (navigator.userActivation?.isActive === false) {
-      const needsClick = mustAsk || (await this.#readLogin().catch(() => SIGNED_OUT)).isAnonymous;
-      if (needsClick) throw new PushkeepError("click_required", "Call enable() from a click.");
+      // A guest's consent is the click itself, so they need one even with permission granted.
+      if (!mustAsk) await this.#readLogin(() => this.sync()).catch(() => {});
+      if (mustAsk || this.isAnonymous)
+        throw new PushkeepError("click_required", "Call enable() from a click.");
     }
     this.#enabling = true;
     try {

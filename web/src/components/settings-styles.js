@@ -24,6 +24,7 @@ section { padding: 16px 20px }
 section:not(.settings > :last-child) { border-bottom: 1px solid var(--_border) }
 .settings [hidden] { display: none }
 .settings .notice { border-radius: var(--_radius) }
+.settings:has(> [hidden]) > section { border: 0 }
 section h2 { margin-bottom: 6px }
 .kind + .kind { border-top: 1px solid var(--_border) }
 .channels { display: grid; grid-template-columns: minmax(0, 9.5em) minmax(50%, 1fr); gap: 6px;
