@@ -114,7 +114,7 @@ def test_a_first_visit_is_told_the_truth(tab, stack):
     page.reload()
     expect(rows.locator(".chip")).to_have_text(["done", "reached nobody", "inbox only"])
 
-    page.get_by_label("Body").focus()
+    page.get_by_role("textbox", name="Body").focus()
     page.evaluate("scrollBy(0, document.querySelector('#send').getBoundingClientRect().top + 30)")
     page.keyboard.press("Shift+Tab")
     header = page.locator(".bar").bounding_box()
