@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import pytest
 from botocore.exceptions import ClientError
+from tests.operate.files import saved
 
 from pushkeep import runtime
 from pushkeep_cli.main import main
@@ -45,6 +46,16 @@ def pushkeep(stack, command, monkeypatch):
         assert ran.status == status, ran
         stack.skip(30)  # The command's time passed for the stack too.
         return ran
+
+    return run
+
+
+@pytest.fixture
+def load(pushkeep, tmp_path):
+    """Imports rows as JSON Lines, or text under the given name."""
+
+    def run(content, *options, name="old.jsonl", status=0):
+        return pushkeep("import", saved(tmp_path, content, name), "--json", *options, status=status)
 
     return run
 

@@ -4,6 +4,8 @@ import csv
 import io
 import json
 
+from tests.support.callers import ok
+
 
 def row(user, device, **more):
     subscription = device.subscription
@@ -34,3 +36,11 @@ def saved(folder, content, name="old.jsonl"):
 def counts(ran):
     names = ("imported", "already_there", "key_corrected", "skipped", "bad")
     return {name: ran.json[name] for name in names if ran.json[name]}
+
+
+def reached(stack, *devices):
+    """How many pushes each device gets from a broadcast to everyone."""
+    before = [len(each.attempts) for each in devices]
+    ok(stack.admin().post("/admin/broadcasts", {"title": "To all", "body": "Hello"}), 202)
+    stack.drain()
+    return [len(each.attempts) - count for each, count in zip(devices, before, strict=True)]

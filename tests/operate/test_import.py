@@ -11,14 +11,6 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def load(pushkeep, tmp_path):
-    def run(rows, *options, status=0):
-        return pushkeep("import", saved(tmp_path, rows), "--json", *options, status=status)
-
-    return run
-
-
-@pytest.fixture
 def old_key(pushkeep, tmp_path):
     key = vapid.generate()
     pushkeep("keys", "import", saved(tmp_path, vapid.private_text(key)), "--name", "old")

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 import tracemalloc
 
@@ -6,6 +7,7 @@ import pytest
 from tests.operate.files import as_csv, as_lines, counts, row, saved
 
 from pushkeep_cli.operate.importing.formats import entries
+from pushkeep_cli.operate.importing.mapping import Mapping
 
 
 def nested(rows, encode=lambda value: value):
@@ -38,6 +40,9 @@ SHAPES = {
     "array.json": json.dumps,
     "indented.json": lambda rows: json.dumps(nested(rows), indent=2),
     "array.jsonl": json.dumps,
+    "pretty.json": lambda rows: "\n".join(json.dumps(each, indent="\t") for each in nested(rows)),
+    "packed.csv.gz": lambda rows: gzip.compress(as_csv(rows).encode()),
+    "packed.json": lambda rows: gzip.compress(json.dumps(rows).encode()),
     "lines.json": lambda rows: "\n" + as_lines(nested(rows)).replace("\n", "\r\n \r\n"),
     "pywebpush.csv": lambda rows: as_csv(nested(rows, json.dumps)),
     "excel.CSV": lambda rows: "\ufeffsep=;\r\n" + as_csv(rows, delimiter=";") + ";;;;\r\n",
@@ -70,11 +75,12 @@ def test_bad_rows_are_reported_by_line_without_their_secrets(stack, pushkeep, tm
         ({"p256dh": "B" + "A" * 86}, "p256dh: must be base64 of an uncompressed P-256 point"),
         ({"endpoint": good["endpoint"].replace("http", "ftp")}, "endpoint: not https on a known"),
         ({"endpoint": ""}, "endpoint: missing"),
-        ({"user_id": "NULL"}, "user_id: missing"),
+        ({"user_id": "NULL"}, "user_id: missing; to take such rows as guests, give --guests"),
         ({"user_id": "a\x00b"}, "user_id: has a control character"),
         ({"user_id": "1.23457E+15"}, "user_id: a number that a spreadsheet rewrote"),
         ({"purpose": good["auth"]}, "purpose: the catalogue has no such purpose"),
-        ({"active": "perhaps"}, "active: must be true or false"),
+        ({"active": "perhaps", "endpoint": stack.device().endpoint}, "active: must be true or"),
+        ({"endpoint": f"dQw4w9:APA91b{good['auth']}"}, "endpoint: a bare token, not a URL"),
     ]
     text = as_csv([good, *(good | fault | {"note": ""} for fault, _ in faults)])
     cells = ",".join(list(good.values())[:4])
@@ -94,9 +100,7 @@ def test_bad_rows_are_reported_by_line_without_their_secrets(stack, pushkeep, tm
 def test_a_bad_json_entry_costs_only_itself(stack, pushkeep, tmp_path, ada):
     good = row(ada, stack.device())
     odd = [{"user_id": "\ud800"}, {"user_id": [1]}, {"keys": "{"}, {"user": "other"}]
-    lines = (
-        as_lines([good | each for each in odd]) + "{cut\n" + "[" * 5000 + "\n" + as_lines([good])
-    )
+    lines = as_lines([good | each for each in odd]) + "{cut\n[7]\n" + as_lines([good])
     ran = pushkeep("import", saved(tmp_path, lines), "--json", status=1)
     assert [each["line"] for each in ran.json["problems"]] == [1, 2, 3, 4, 5, 6]
     assert counts(ran) == {"imported": 1, "bad": 6}
@@ -106,18 +110,55 @@ def test_a_bad_json_entry_costs_only_itself(stack, pushkeep, tmp_path, ada):
     assert ran.err == "line 3, item 2: not a JSON object\n"
 
 
+def test_an_endpoint_from_before_vapid_is_named_and_not_stored(stack, pushkeep, tmp_path, ada):
+    old = row(ada, stack.device(), endpoint="https://android.googleapis.com/gcm/send/APA91bE")
+    ran = pushkeep("import", saved(tmp_path, [old, old | {"p256dh": None, "auth": None}]))
+    assert ran.err.count("a /gcm/send/ endpoint is from before VAPID") == 2
+    assert stack.items() == []
+
+
+def deep(depth):
+    return "[" * depth + "]" * depth
+
+
+def with_note(rows, note):
+    return json.dumps(rows[0])[:-1] + f', "note": {note}}}'
+
+
+TOO_DEEP = "JSON nested more than 32 deep"
 BROKEN = {
+    "deep.json": (lambda rows: deep(40_000), f"line 1: {TOO_DEEP}"),
+    "deep-item.json": (lambda rows: f"[{with_note(rows, deep(32))}]", TOO_DEEP),
+    "deep-pretty.json": (lambda rows: "{\n" + with_note(rows, deep(40_000))[1:], TOO_DEEP),
+    "deep.jsonl": (lambda rows: as_lines(rows) + with_note(rows, deep(40_000)), f"2: {TOO_DEEP}"),
+    "deep-enough.jsonl": (lambda rows: with_note(rows, deep(32)), TOO_DEEP),
+    "deep-cell.csv": (
+        lambda rows: as_csv([rows[0] | {"note": deep(40_000)}]),
+        f"line 2: note holds {TOO_DEEP}. To leave it unread, give --ignore note.",
+    ),
+    "deep-keys.jsonl": (lambda rows: as_lines([rows[0] | {"keys": deep(33)}]), TOO_DEEP),
+    "wide.json": (lambda rows: json.dumps([*rows, [0] * 400_000]), "item 2 has over 1,000,000"),
+    "long.json": (lambda rows: json.dumps([{"a": "x" * 1_100_000}]), "item 1 has over 1,000,000"),
+    "bomb.csv.gz": (
+        lambda rows: gzip.compress(as_csv(rows).encode()) + gzip.compress(b"\n" * 10**6) * 2000,
+        "unpacks to over 200 times its size",
+    ),
+    "cut.csv.gz": (lambda rows: gzip.compress(as_csv(rows).encode())[:-9], "cut off or damaged"),
+    "damaged.csv.gz": (lambda rows: b"\x1f\x8b" + as_csv(rows).encode(), "cut off or damaged"),
     "empty.csv": (lambda rows: "", "the file is empty"),
     "header.csv": (lambda rows: as_csv(rows).splitlines()[0], "no rows"),
     "bare.csv": (lambda rows: as_csv(rows).splitlines()[1], "no header row"),
-    "column.csv": (lambda rows: as_csv(rows).replace("auth", "x", 1), "the header has no auth"),
+    "column.csv": (
+        lambda rows: as_csv(rows).replace("auth", "x", 1),
+        "no column holds auth; give --map auth=COLUMN",
+    ),
     "quote.csv": (lambda rows: as_csv(rows) + '"open,\nmore', "line 3: a quote is not closed"),
     "utf16.csv": (lambda rows: as_csv(rows).encode("utf-16"), "not UTF-8"),
     "latin.csv": (lambda rows: as_csv(rows).encode() + b"\n" * 200_000 + b"\xe9", "not UTF-8"),
     "long.csv": (lambda rows: as_csv(rows) + "x" * 200_000, "over 100,000 characters"),
     "cut.json": (lambda rows: json.dumps(rows * 2)[:-30], "line 1: not JSON after item 1"),
     "fenced.json": (lambda rows: f"```\n{json.dumps(rows)}\n```", "before the first [ or {"),
-    "wrapped.json": (lambda rows: json.dumps({"all": rows}, indent=1), "one object a line"),
+    "wrapped.json": (lambda rows: json.dumps({"all": rows}, indent=1), "no column holds"),
 }
 
 
@@ -135,12 +176,18 @@ def test_a_missing_file_is_named(pushkeep, tmp_path):
     assert "nothing.csv: No such file" in pushkeep("import", tmp_path / "nothing.csv", status=1).err
 
 
+@pytest.mark.parametrize("write", [as_lines, json.dumps])
+def test_nesting_up_to_the_stated_depth_is_read(stack, pushkeep, tmp_path, ada, write):
+    rows = [row(ada, stack.device(), note=json.loads(deep(31)))]
+    assert counts(pushkeep("import", saved(tmp_path, write(rows)), "--json")) == {"imported": 1}
+
+
 @pytest.mark.parametrize("write", [as_csv, as_lines, json.dumps])
 def test_a_file_is_never_held_whole(stack, tmp_path, ada, write):
     path = saved(tmp_path, write([row(ada, stack.device(), note="x" * 2000)] * 3000), "old")
     tracemalloc.start()
     try:
-        assert sum(1 for _ in entries(path)) == 3000
+        assert sum(1 for _ in entries(path, Mapping([], []).is_header)) == 3000
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 5
     finally:
         tracemalloc.stop()

@@ -97,24 +97,44 @@ def redrive(
 
 @operation(app, "import")
 def import_subscriptions(
-    file: Annotated[Path, Argument(help="CSV, JSON Lines or a JSON array, in UTF-8.")],
+    file: Annotated[Path, Argument(help="CSV or JSON in UTF-8, gzipped or not.")],
     key_version: Annotated[
         str | None, Option(help="The VAPID key of the rows that name none.")
     ] = None,
+    maps: Annotated[
+        list[str] | None,
+        Option(
+            "--map",
+            metavar="FIELD=COLUMN",
+            help="Read a column, or a dotted path into JSON, as that field; repeat for each.",
+        ),
+    ] = None,
+    ignore: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Leave a column unread, as no opt-out; repeat for each."),
+    ] = None,
+    guests: Annotated[
+        bool, Option("--guests", help="Take rows with no user as guests. Needs ALLOW_GUESTS.")
+    ] = False,
     dry_run: DryRun = False,
 ) -> "Report":
     """Bring in subscriptions from another system.
 
-    A row has user_id with endpoint, p256dh and auth, or with a subscription as toJSON() gives it;
-    community_id, purpose, key_version and active are optional. Store their VAPID key first, with
-    `keys import`.
+    Exports of OneSignal, django-push-notifications, Laravel and mongoexport are read as they are.
+    Otherwise a row has user_id with endpoint, p256dh and auth, or with a subscription as toJSON()
+    gives it; --map names other columns. Store their VAPID key first, with `keys import`.
+
+    An unread column that may mark opt-outs stops the import before any write. Map it to active,
+    ended, status, ended_at, consented_at or expiration_time, or --ignore it.
 
     It sends no push, revives nothing that has ended, and is safe to repeat. Bad rows are listed by
     line, the others are imported, and the exit status is 1.
     """
+    from pushkeep_cli.operate.importing.mapping import Mapping
     from pushkeep_cli.operate.importing.run import import_file
 
-    return import_file(file, key_version, dry_run=dry_run)
+    mapping = Mapping(maps or [], ignore or [])
+    return import_file(file, mapping, key_version, guests=guests, dry_run=dry_run)
 
 
 @operation(app, "export")
@@ -130,7 +150,7 @@ def export(
 ) -> "Report":
     """Write every live subscription to a file, masked unless you ask for routes.
 
-    Only you can read the file. With --routes, `import` accepts it.
+    Only you can read the file. With --routes, `import` accepts it; guests need --guests there.
     """
     from pushkeep_cli.operate import exporting
 

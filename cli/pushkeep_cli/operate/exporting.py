@@ -63,13 +63,13 @@ def export(path: Path, *, with_routes: bool, of_preferences: bool) -> Exported:
     if with_routes:
         delivery_keys()  # The permission to read this is what lets someone see a route.
     report = Exported(file=path, routes=with_routes)
-    columns: tuple[str, ...]
+    columns: tuple[str, ...]  # A new one goes last, for programs that count them.
     if of_preferences:
-        columns = ("user_id", *_PREFERENCE_FIELDS)
+        columns = ("user_id", *_PREFERENCE_FIELDS, "guest_id")
         rows_of = _preferences
     else:
         route_columns = routes.Route.model_fields if with_routes else ()
-        columns = (*_RECORD_COLUMNS, *route_columns)
+        columns = (*_RECORD_COLUMNS, *route_columns, "guest_id")
         rows_of = _records
 
     def rows() -> Iterator[Row]:
@@ -79,7 +79,9 @@ def export(path: Path, *, with_routes: bool, of_preferences: bool) -> Exported:
                 continue
             for row in rows_of(state, report):
                 report.rows += 1
-                row["user_id"] = state.participant.user_id
+                person = state.participant
+                row["user_id"] = None if person.guest else person.user_id
+                row["guest_id"] = person.user_id if person.guest else None
                 yield {name: row[name] for name in columns}
 
     with private_file(path) as file:

@@ -1,72 +1,37 @@
-"""Giving one person's rows to the lifecycle. The file is older than anything the stack knows."""
+"""Giving one owner's rows to the lifecycle. The file is older than anything the stack knows."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from enum import Enum
 from functools import cached_property
 
 from pushkeep.errors import Refusal
 from pushkeep.keys.api import api_keys
-from pushkeep.participants import store as participants
-from pushkeep.settings import settings
-from pushkeep.subscriptions import journal, routes, store
+from pushkeep.subscriptions import journal, routes
 from pushkeep.subscriptions.lifecycle import MAX_LIVE_BROWSERS, MAX_RECORDS
 from pushkeep.subscriptions.models import Browser, Consent, Record, SealedSubscription
 from pushkeep.subscriptions.store import State
+from pushkeep_cli.operate.importing import hints
+from pushkeep_cli.operate.importing.outcomes import Outcome
 from pushkeep_cli.operate.importing.rows import Row
 
 _JOURNAL_PAGE = 200
 
 
-class Outcome(Enum):
-    IMPORTED = "imported"
-    IMPORTED_ON_TRUST = "imported, though its user_id may be an alias"
-    KEY_CORRECTED = "moved to the key that the row names"
-    ALREADY_THERE = "already there"
-    OTHER_KEYS = "skipped: the stack has this endpoint with other keys, and keeps those"
-    ENDED = "skipped: it has ended, expired or gone stale"
-    ACCOUNT_CLOSED = "skipped: the account is closed"
-    # The rest are faults.
-    CONTESTED_NAME = "user_id: is, or was, somebody else's alias; give the person's subject"
-    HOST_NOT_ALLOWED = "endpoint: not https on a known push host; see EXTRA_PUSH_HOSTS"
-    WHICH_KEY = "key_version: missing, and the stack has several keys; give --key-version"
-    TOO_MANY = f"a person can have {MAX_LIVE_BROWSERS} browsers, each with {MAX_RECORDS} records"
-
-
-def adopt(user_id: str, rows: list[Row], *, dry_run: bool) -> list[Outcome]:
-    """One transaction for all the rows. Gives their outcomes, in order."""
-    state = store.load(participants.ref_for(user_id))
-    named = state.participant
-    if named.linked_to:
-        if named.claimed_by != named.linked_to:
-            return [Outcome.CONTESTED_NAME] * len(rows)
-        state = store.load(named.linked_to)
-
-    def transition(state: State) -> list[Outcome]:
-        person = state.participant
-        if person.closure:
-            return [Outcome.ACCOUNT_CLOSED] * len(rows)
-        if person.claimed_by:
-            return [Outcome.CONTESTED_NAME] * len(rows)
-        person.user_id = person.user_id or user_id
-        outcomes = list(map(_Adoption(state).take, rows))
-        if person.is_subject or _cannot_be_alias(user_id):
-            return outcomes
-        return [Outcome.IMPORTED_ON_TRUST if o is Outcome.IMPORTED else o for o in outcomes]
-
-    return transition(state) if dry_run else store.change(state.participant.ref, transition, state)
-
-
-def _cannot_be_alias(user_id: str) -> bool:
-    config = settings()
-    return config.alias_claim.lower() == "none" or bool(config.subject_pattern.fullmatch(user_id))
-
-
-class _Adoption:
-    def __init__(self, state: State) -> None:
+class Adoption:
+    def __init__(self, state: State, objection_to_new: Callable[[Row], Outcome | None]) -> None:
+        """`objection_to_new` is asked about each row whose browser the owner does not have."""
+        self._state = state
         self._person = state.participant
         self._lifecycle = state.lifecycle
+        self._objection_to_new = objection_to_new
 
-    def take(self, row: Row) -> Outcome:
+    def take(self, rows: list[Row]) -> list[Outcome]:
+        outcomes = list(map(self._take, rows))
+        stored = [row.hints for row, each in zip(rows, outcomes, strict=True) if each.is_stored]
+        self._state.take_hints(hints.lacking_in(self._person.hints, stored))
+        return outcomes
+
+    def _take(self, row: Row) -> Outcome:
         try:
             sealed = routes.seal(self._person.ref, row.subscription, row.key_version)
         except Refusal:
@@ -77,6 +42,8 @@ class _Adoption:
             return Outcome.ENDED
         if browser:
             return self._add_to(browser, sealed, consent)
+        if objection := self._objection_to_new(row):
+            return objection
         if sealed.key_version is None and len(api_keys().vapid_public_keys) > 1:
             return Outcome.WHICH_KEY
         # The lifecycle would make room by ending a browser that has really been seen.

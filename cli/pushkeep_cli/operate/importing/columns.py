@@ -24,16 +24,36 @@ _NAMES = {
     "ended": [*_ENDINGS, *(f"is_{each}" for each in _ENDINGS)],
     "ended_at": [f"{each}_{when}" for each in _ENDINGS for when in ("at", "on")],
 }
+# A file may use these names for something else, so they never show which line is its header.
+_OPTIONAL_NAMES = {
+    "guest_id": [],
+    "lang": ["language", "language_code", "locale", "browser_language", "user_language"],
+    "timezone": ["timezone_id", "timezone_name", "tz", "user_timezone"],
+}
+
+CONTAINERS = ("subscription", "keys")
+HINTS = ("lang", "timezone")
+IDENTIFIERS = ("user_id", "community_id")
+MAPPABLE = (*(name for name in _NAMES if name != "record_id"), "consented_at", *_OPTIONAL_NAMES)
 
 
-def _bare(name: str) -> str:
+@lru_cache(maxsize=1024)
+def bare(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
 
-_BY_BARE_NAME = {_bare(each): name for name, others in _NAMES.items() for each in (name, *others)}
+def _by_bare_name(names: dict[str, list[str]]) -> dict[str, str]:
+    return {bare(each): name for name, others in names.items() for each in (name, *others)}
 
 
-@lru_cache(maxsize=256)
+_BY_BARE_NAME = _by_bare_name(_NAMES)
+_OPTIONAL_BY_BARE_NAME = _by_bare_name(_OPTIONAL_NAMES)
+
+
 def known_as(heading: str) -> str | None:
     """Whatever its case, spaces and punctuation: `User ID` and `userId` are `user_id`."""
-    return _BY_BARE_NAME.get(_bare(heading))
+    return _BY_BARE_NAME.get(bare(heading))
+
+
+def field_for(heading: str) -> str | None:
+    return known_as(heading) or _OPTIONAL_BY_BARE_NAME.get(bare(heading))

@@ -1,0 +1,107 @@
+"""Whether a column that is not read may hold opt-outs. A false alarm costs only an --ignore."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from pushkeep_cli.operate.importing import marks
+from pushkeep_cli.operate.importing.columns import bare
+from pushkeep_cli.operate.importing.names import is_wordlike, words
+from pushkeep_cli.operate.importing.values import is_null, to_millis
+
+Shape = Literal["flag", "number", "date", "text"]
+
+
+def _any_of(text: str) -> re.Pattern[str]:
+    return re.compile("|".join(text.split()))
+
+
+# Each is searched for in a name's words, joined by _. So _? allows `optout` and `opt_out`, and
+# a short stem is tied to the ends of a word, as in _ban_.
+_ENDING = _any_of("""
+    un_?sub de_?sub opt(ed|s)?_?(out|off) revo[kc] withdr[ae]w den(y|ied) declin refus reject
+    block black_?list _ban(ned)?_ bounc complain _spam suppress (?<!com)mute snooz paus silenc
+    disabl deactiv in_?activ invalid expir _stale _(is)?gone_ _(is)?dead_ (un|de)_?regist uninstall
+    delet discard archiv remov trash destroy erase purg tombston cancel suspend terminat retired
+    _(is)?closed_ _(is)?ended_ _stop(ped)?_ _dn[cd]_ do_?not _dont_ (logged|signed)_?out forgot
+    _not?_(push|notif|contact|send|subscr) unreach undeliver
+    abgemeldet abmeld d[eé]sabonn d[eé]sinscri disiscri _baja_
+""")
+_CONSENTING = _any_of("""
+    consent opt(ed|s)?_?in(?!f) permi(ssion|tted) allow grant agree gdpr enabl valid _status_
+    (?<!last_)(?<!last)(?<!first_)(?<!inter)activ[eo]_ subscribed?_(?!(at|on|date|since)_)
+    _wants?_ reachable deliverable _(is)?alive_
+""")
+_DEADLINE = _any_of("expir(?!ed) _until_ valid_(to|till|through)_ _ends?_(at|on|date|time)_")
+# These say nothing by themselves: `state` may be Texas, and `notifications` a list.
+_SWITCH = _any_of("""
+    _state_ push notif alert subscri marketing newsletter receiv accept confirm verif approv
+    _send_ _flag_ _live_ _ok_ _off_ _optin_ _current_ _activated_
+""")
+_ANSWER = _any_of("code response error result http")
+_NOT_A_MARK = re.compile(r"_(id|token|url|link|hash|count|total|sent|version)_$")
+_ENDING_IN_TEXT = _any_of("""
+    _un_?sub _opt(ed)?_?out_ _revoked_ _withdrawn_ _denied_ _blocked_ _bounced?_ _expired_
+    _disabled_ _deactivated_ _inactive_ _deleted_ _(not|un)_?(registered|subscribed)_ _410_gone_
+    _do_not_ _(no|without)_(consent|push|notifications?)_
+""")
+_OTHER_ENDINGS = {"stop", "paused", "rejected", "deny", "block", "dnd", "dnc", "spam", "terminated"}
+_DEAD_ANSWERS = ("404", "410")
+_MAX_TEXT = 200
+
+
+@lru_cache(maxsize=1024)
+def _joined(text: str) -> str:
+    return f"_{'_'.join(words(text))}_"
+
+
+@lru_cache(maxsize=1024)
+def name_suggests(column: str) -> bool:
+    name = _joined(column)
+    if _NOT_A_MARK.search(name) and not re.search("status|bounc|unsub.*count", name):
+        return False
+    return any(each.search(name) for each in (_ENDING, _CONSENTING, _DEADLINE))
+
+
+def value_suggests(column: str, value: object) -> bool:
+    if is_null(value):
+        return False
+    text = str(value).strip()
+    name = _joined(column)
+    if text in _DEAD_ANSWERS and _ANSWER.search(name):
+        return True
+    is_switch = text.lower() in marks.YES | marks.NO or re.fullmatch(r"-?\d", text)
+    if is_switch and _SWITCH.search(name) and not _NOT_A_MARK.search(name):
+        return True
+    if not isinstance(value, str) or len(text) > _MAX_TEXT:
+        return False
+    if bare(text) in marks.OVER or bare(text) in _OTHER_ENDINGS:
+        return True
+    # A random token now and then spells a word.
+    prose = " ".join(filter(is_wordlike, text.split()))
+    return bool(_ENDING_IN_TEXT.search(_joined(prose)))
+
+
+def shape_of(value: object) -> Shape | None:
+    if is_null(value):
+        return None
+    text = str(value).strip().lower()
+    if text in marks.YES | marks.NO:
+        return "flag"
+    if re.fullmatch(r"-?\d{1,8}", text):
+        return "number"
+    return "text" if to_millis(value) is None else "date"
+
+
+def likely_field(column: str, shape: Shape | None) -> str:
+    """What to suggest for --map."""
+    name = _joined(column)
+    is_negative = bool(_ENDING.search(name) or re.search("_(not?|off)_", name))
+    is_dated = shape is None and (re.search("_(at|on|date|time)_$", name) or _DEADLINE.search(name))
+    if shape == "date" or is_dated:
+        if _DEADLINE.search(name):
+            return "expiration_time"
+        return "ended_at" if is_negative else "consented_at"
+    if shape == "text":
+        return "ended_at" if is_negative else "status"
+    return "ended" if is_negative else "active"

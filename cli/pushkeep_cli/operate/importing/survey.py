@@ -1,0 +1,147 @@
+"""The pass through the whole file before anything is written. What is in doubt stops the import."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pushkeep_cli.errors import CommandError
+from pushkeep_cli.operate.importing import marks, opt_outs
+from pushkeep_cli.operate.importing.duplicates import Duplicates
+from pushkeep_cli.operate.importing.formats import Entry, entries
+from pushkeep_cli.operate.importing.layouts import PLAIN
+from pushkeep_cli.operate.importing.mapping import Mapping
+from pushkeep_cli.operate.importing.names import HIDDEN
+from pushkeep_cli.operate.importing.reading import Reading, Unread, read
+from pushkeep_cli.operate.importing.values import BadRow, TooDeep
+from pushkeep_cli.operate.report import progress_bar
+
+MAX_COLUMNS = 100  # of each list; JSON can have new names in every row
+_EFFECTS = {
+    "active": "import only the rows where it is true",
+    "ended": "skip the rows where it is true",
+    "status": "import the rows that say active, and skip those that say unsubscribed or the like",
+    "ended_at": "skip the rows where it has a value",
+    "consented_at": "import only the rows where it has a date",
+    "expiration_time": "skip the rows where that date has passed",
+}
+
+
+@dataclass
+class _Suspect:
+    evidence: str
+    shape: opt_outs.Shape | None = None
+
+
+class Survey:
+    def __init__(self, mapping: Mapping, duplicates: Duplicates) -> None:
+        self.rows = 0
+        self.unread: set[str] = set()
+        self._mapping = mapping
+        self._duplicates = duplicates
+        self._layout = PLAIN
+        self._fields: set[str] = set()
+        self._options_used: set[str] = set()
+        self._suspects: dict[str, _Suspect] = {}
+        self._user_types: dict[str, int] = {}  # the first two, each with its first line
+
+    def run(self, path: Path, *, guests: bool) -> None:
+        """Raises CommandError unless the file can be imported."""
+        with progress_bar() as bar:
+            task = bar.add_task("Reading the file", total=None)
+            for entry in entries(path, self._mapping.is_header):
+                try:
+                    self._take(entry, read(entry, self._mapping))
+                except TooDeep as error:
+                    raise CommandError(
+                        f"{path}: line {entry.line}: {error.column} holds {error}. "
+                        f"To leave it unread, give --ignore {shlex.quote(error.column or '')}."
+                    ) from None
+                bar.advance(task)
+        if objection := next(self._objections(guests), None):
+            raise CommandError(f"{path}: {objection}")
+
+    def _take(self, entry: Entry, reading: Reading) -> None:
+        self.rows += 1
+        self._fields |= reading.fields_with_a_column
+        self._options_used |= reading.options_used
+        if reading.layout is not PLAIN:
+            self._layout = reading.layout
+        if reading.is_other_channel:
+            return
+        if _may_have_ended(reading):
+            self._duplicates.note_opt_out(reading)
+        if reading.all("user_id"):
+            self._duplicates.note_user(reading)
+        user_type = reading.first("user_type")
+        if user_type is not None and len(self._user_types) < 2:
+            self._user_types.setdefault(str(user_type), entry.line)
+        for each in reading.unread:
+            if each.column.name and len(self.unread) < MAX_COLUMNS:
+                self.unread.add(each.column.name)
+            # In a row with too many cells, the values are under the wrong names.
+            if not each.is_settled and not entry.fault:
+                self._inspect(each, entry.line)
+
+    def _inspect(self, unread: Unread, line: int) -> None:
+        column = unread.column
+        suspect = self._suspects.get(column.name)
+        if suspect is None and len(self._suspects) < MAX_COLUMNS:
+            if opt_outs.name_suggests(column.path):
+                suspect = self._suspects[column.name] = _Suspect("by its name")
+            elif opt_outs.value_suggests(column.path, unread.value):
+                suspect = self._suspects[column.name] = _Suspect(f"by its value on line {line}")
+        if suspect and suspect.shape in (None, "flag"):
+            suspect.shape = opt_outs.shape_of(unread.value) or suspect.shape
+
+    def _objections(self, guests: bool) -> Iterator[str]:
+        if not self.rows:
+            yield "there are no rows."
+        for key, option in self._mapping.options.items():
+            if key not in self._options_used:
+                yield f"{option}: the file has no such column.{self._unread_sentence()}"
+        if missing := self._missing(guests):
+            advice = self._layout.advice or f"give --map {missing[0]}=COLUMN"
+            if missing == ["user_id"]:
+                advice += ", or --guests if these subscribers have no account"
+            yield f"no column holds {', '.join(missing)}; {advice}.{self._unread_sentence()}"
+        if self._suspects:
+            yield "\n".join(self._about_suspects())
+        if len(self._user_types) > 1:
+            first, second = self._user_types.values()
+            yield (
+                f"subscribable_type differs between lines {first} and {second}, so one id may be "
+                "two people. Export one type, or if ids are unique across types, give "
+                "--ignore subscribable_type."
+            )
+
+    def _missing(self, guests: bool) -> list[str]:
+        needed = [] if guests else ["user_id"]
+        if "subscription" not in self._fields:
+            needed += ["endpoint"] if "keys" in self._fields else ["endpoint", "p256dh", "auth"]
+        return [name for name in needed if name not in self._fields]
+
+    def _unread_sentence(self) -> str:
+        # If some names are secrets, the header may be a row, and the other names its values.
+        if not self.unread or HIDDEN in self.unread:
+            return ""
+        return f" Columns not read: {', '.join(sorted(self.unread))}."
+
+    def _about_suspects(self) -> Iterator[str]:
+        yield "nothing was imported, since these columns are not read and may mark opt-outs."
+        for name, suspect in self._suspects.items():
+            field = opt_outs.likely_field(name, suspect.shape)
+            yield f"  {name or 'A column with no name'}, {suspect.evidence}. Give one of:"
+            if name:
+                yield f"    --map {shlex.quote(f'{field}={name}')}  to {_EFFECTS[field]}"
+            yield f"    --ignore {shlex.quote(name)}  if it says nothing about consent"
+        if any(HIDDEN in name for name in self._suspects):
+            yield f"{HIDDEN} stands for any name that is not shown, since it may be a secret."
+        yield f"A column can be mapped to any of {', '.join(_EFFECTS)}."
+
+
+def _may_have_ended(reading: Reading) -> bool:
+    try:
+        return marks.has_ended(reading.marks)
+    except BadRow:
+        return True
