@@ -41,6 +41,7 @@ def counts(ran):
 def reached(stack, *devices):
     """How many pushes each device gets from a broadcast to everyone."""
     before = [len(each.attempts) for each in devices]
-    ok(stack.admin().post("/admin/broadcasts", {"title": "To all", "body": "Hello"}), 202)
+    broadcast = {"everyone": True, "title": "To all", "body": "Hello"}
+    ok(stack.admin().post("/admin/broadcasts", broadcast), 202)
     stack.drain()
     return [len(each.attempts) - count for each, count in zip(devices, before, strict=True)]

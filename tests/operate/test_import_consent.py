@@ -21,6 +21,7 @@ MARKS = {
     "hasOptedOutOfMarketingNotifications": (False, True),
     "Blocked by user": ("no", "yes"),
     "state": ("active", "unsubscribed"),
+    "notification_types": (1, -22),
     "permission": ("granted", "denied"),
     "valid_until": (FUTURE, PAST),
     "expires": (1_950_000_000, 1_850_000_000),
@@ -60,6 +61,13 @@ def test_every_column_in_doubt_is_named_even_for_one_value_in_the_last_row(stack
     assert "state, by its value on line 1202" in ran.err
     assert suggested("--ignore", ran.err) == ["--ignore", "bounced", "--ignore", "state"]
     assert stack.items() == []
+
+
+@pytest.mark.parametrize("other", ["pending", ""])
+def test_a_column_that_says_subscribed_only_in_some_rows_is_in_doubt(stack, load, ada, other):
+    rows = [row(ada, stack.device(), stage=word) for word in (other, "subscribed")]
+    assert "stage, by its value on line 2" in load(rows, status=1).err
+    assert counts(load(rows[1:])) == {"imported": 1}
 
 
 def test_marks_inside_a_subscription_or_a_list_are_found(stack, load, ada):

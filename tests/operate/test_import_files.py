@@ -157,6 +157,7 @@ BROKEN = {
     "latin.csv": (lambda rows: as_csv(rows).encode() + b"\n" * 200_000 + b"\xe9", "not UTF-8"),
     "long.csv": (lambda rows: as_csv(rows) + "x" * 200_000, "over 100,000 characters"),
     "cut.json": (lambda rows: json.dumps(rows * 2)[:-30], "line 1: not JSON after item 1"),
+    "python.json": (lambda rows: str(rows[0]), "line 1: not JSON."),
     "fenced.json": (lambda rows: f"```\n{json.dumps(rows)}\n```", "before the first [ or {"),
     "wrapped.json": (lambda rows: json.dumps({"all": rows}, indent=1), "no column holds"),
 }

@@ -185,7 +185,7 @@ def test_guests_move_to_another_stack_with_their_ids(stack, pushkeep, tmp_path, 
 def test_an_export_names_a_guest_by_guest_id_alone(stack, pushkeep, tmp_path, ada):
     device = stack.device()
     guest_id = opt_in(stack, device)["guest_id"]
-    ok(as_guest(stack, device).put("/preferences/me", {"lang": "it"}))
+    ok(as_guest(stack, device).put("/preferences/me", {"lang": "it", "max_per_day": 3}))
     ada.subscribe()
     ada.prefer(lang="es")
     pushkeep("export", tmp_path / "records.csv")

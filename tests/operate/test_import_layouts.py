@@ -182,6 +182,12 @@ def test_any_layout_can_be_mapped_also_inside_a_cell(stack, load, ada, sender):
     assert len(device.pushes) == 1
 
 
+def test_a_mapped_id_is_not_mistaken_for_mongos(stack, load, ada):
+    rows = [row(None, stack.device(), id=ada.subject, _id={"$oid": OID})]
+    load(rows, "--map", "user_id=id")
+    assert len(ada.records()) == 1
+
+
 def test_a_user_that_is_an_object_needs_a_path(stack, load, ada):
     rows = [row({"id": ada.subject}, stack.device())]
     assert "--map user_id=COLUMN.id" in load(rows, status=1).err

@@ -17,6 +17,7 @@ OPT_OUT_NAMES = """
     expiryDate ends_at muted snoozed_until permission allow_push do_not_contact dnc unsub suppressed
     user.is_active deactivated_on removedAt _deleted_by_user cancelled push_status wants_push
     prefs.push.disabled consent.marketing no_push logged_out_at is_web_subscribed abgemeldet
+    deleted_by_id revoked_token status_id
 """
 HARMLESS_NAMES = """
     id _id __v pk name created_at updatedAt date_created last_active lastActiveAt session_count

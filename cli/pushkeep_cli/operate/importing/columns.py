@@ -34,7 +34,11 @@ _OPTIONAL_NAMES = {
 CONTAINERS = ("subscription", "keys")
 HINTS = ("lang", "timezone")
 IDENTIFIERS = ("user_id", "community_id")
-MAPPABLE = (*(name for name in _NAMES if name != "record_id"), "consented_at", *_OPTIONAL_NAMES)
+MAPPABLE = (
+    *(name for name in _NAMES if name != "record_id"),
+    *("consented_at", "active_if_positive"),
+    *_OPTIONAL_NAMES,
+)
 
 
 @lru_cache(maxsize=1024)

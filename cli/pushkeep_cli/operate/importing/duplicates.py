@@ -4,8 +4,10 @@ import hashlib
 import secrets
 import sqlite3
 import unicodedata
+from typing import Self
 
 from pushkeep.catalog.models import GENERAL
+from pushkeep_cli.errors import CommandError
 from pushkeep_cli.operate.importing.reading import Reading
 from pushkeep_cli.operate.importing.values import without_object_id
 
@@ -22,8 +24,13 @@ class Duplicates:
         self._database.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
         self._database.execute("CREATE TABLE facts (hash BLOB PRIMARY KEY) WITHOUT ROWID")
 
-    def close(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _type: object, error: BaseException | None, _trace: object) -> None:
         self._database.close()
+        if isinstance(error, sqlite3.OperationalError):
+            raise CommandError(f"Cannot use a temporary file ({error}). Check TMPDIR.") from None
 
     def note_opt_out(self, reading: Reading) -> None:
         for token in _tokens(reading):

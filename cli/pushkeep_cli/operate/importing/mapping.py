@@ -9,7 +9,12 @@ from pushkeep_cli.operate.importing.names import HIDDEN, printable
 
 def key_of(column: str) -> str:
     """The same for every spelling of a column, or of a dotted path."""
-    return HIDDEN.join(map(bare, column.split(HIDDEN)))
+    return ".".join(map(_key_of_step, column.strip().split(".")))
+
+
+def _key_of_step(step: str) -> str:
+    # MongoDB's _id often stands beside an id.
+    return step if step == HIDDEN else "_" * step.startswith("_") + bare(step)
 
 
 class Mapping:

@@ -48,7 +48,7 @@ def _says_ended(name: str, value: object) -> bool:
             try:
                 return not float(text) > 0
             except ValueError:
-                raise BadRow("notification_types: must be a number") from None
+                raise BadRow(f"{name}: must be a number") from None
         case "active" if text in NO or bare(text) in OVER:
             return True
         case "active" if text in YES or bare(text) in LIVE:

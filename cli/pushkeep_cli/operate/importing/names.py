@@ -6,10 +6,10 @@ from functools import lru_cache
 HIDDEN = "*"
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
-_PLAIN = re.compile(r"[\w .,:$#%&?'()/\[\]-]{0,120}")
+_PLAIN = re.compile(r"[\w .,:;$#%&?!'()/\[\]<>|+=-]{0,120}")
 _SHORTER_THAN_ANY_SECRET = 20
 # Sixteen bytes in base64. So few letters can fall into word-like groups by chance.
-_AUTH_SECRET = re.compile(r"(?=.*[a-z])(?=.*[A-Z])[\w/-]{21}[AQgw]")
+_AUTH_SECRET = re.compile(r"(?=.*[a-z])(?=.*[A-Z])[\w/+-]{21}[AQgw]=*")
 _MAX_DIGITS = 6
 _MIN_WORD_LENGTH = 3  # on average; random base64 has about 2
 

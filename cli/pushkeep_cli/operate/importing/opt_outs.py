@@ -9,7 +9,7 @@ from pushkeep_cli.operate.importing.columns import bare
 from pushkeep_cli.operate.importing.names import is_wordlike, words
 from pushkeep_cli.operate.importing.values import is_null, to_millis
 
-Shape = Literal["flag", "number", "date", "text"]
+Shape = Literal["flag", "number", "negative number", "date", "text"]
 
 
 def _any_of(text: str) -> re.Pattern[str]:
@@ -39,7 +39,8 @@ _SWITCH = _any_of("""
     _send_ _flag_ _live_ _ok_ _off_ _optin_ _current_ _activated_
 """)
 _ANSWER = _any_of("code response error result http")
-_NOT_A_MARK = re.compile(r"_(id|token|url|link|hash|count|total|sent|version)_$")
+_MEANS_OF_LEAVING = re.compile(r"_unsubscribe_(token|url|link|hash|key)_$")
+_NOT_A_MARK = re.compile(r"(?<!_status)_(id|token|url|link|hash|count|total|sent|version)_$")
 _ENDING_IN_TEXT = _any_of("""
     _un_?sub _opt(ed)?_?out_ _revoked_ _withdrawn_ _denied_ _blocked_ _bounced?_ _expired_
     _disabled_ _deactivated_ _inactive_ _deleted_ _(not|un)_?(registered|subscribed)_ _410_gone_
@@ -58,9 +59,9 @@ def _joined(text: str) -> str:
 @lru_cache(maxsize=1024)
 def name_suggests(column: str) -> bool:
     name = _joined(column)
-    if _NOT_A_MARK.search(name) and not re.search("status|bounc|unsub.*count", name):
-        return False
-    return any(each.search(name) for each in (_ENDING, _CONSENTING, _DEADLINE))
+    if _ENDING.search(name):
+        return not _MEANS_OF_LEAVING.search(name)
+    return bool(_CONSENTING.search(name) or _DEADLINE.search(name)) and not _NOT_A_MARK.search(name)
 
 
 def value_suggests(column: str, value: object) -> bool:
@@ -70,7 +71,7 @@ def value_suggests(column: str, value: object) -> bool:
     name = _joined(column)
     if text in _DEAD_ANSWERS and _ANSWER.search(name):
         return True
-    is_switch = text.lower() in marks.YES | marks.NO or re.fullmatch(r"-?\d", text)
+    is_switch = text.lower() in marks.YES | marks.NO or re.fullmatch(r"\d|-\d+", text)
     if is_switch and _SWITCH.search(name) and not _NOT_A_MARK.search(name):
         return True
     if not isinstance(value, str) or len(text) > _MAX_TEXT:
@@ -82,6 +83,11 @@ def value_suggests(column: str, value: object) -> bool:
     return bool(_ENDING_IN_TEXT.search(_joined(prose)))
 
 
+def says_live(value: object) -> bool:
+    """Where some rows say `subscribed`, any other word may be the opposite."""
+    return isinstance(value, str) and len(value) <= _MAX_TEXT and bare(value) in marks.LIVE
+
+
 def shape_of(value: object) -> Shape | None:
     if is_null(value):
         return None
@@ -89,7 +95,7 @@ def shape_of(value: object) -> Shape | None:
     if text in marks.YES | marks.NO:
         return "flag"
     if re.fullmatch(r"-?\d{1,8}", text):
-        return "number"
+        return "negative number" if text.startswith("-") else "number"
     return "text" if to_millis(value) is None else "date"
 
 
@@ -102,6 +108,8 @@ def likely_field(column: str, shape: Shape | None) -> str:
         if _DEADLINE.search(name):
             return "expiration_time"
         return "ended_at" if is_negative else "consented_at"
+    if shape == "negative number":
+        return "active_if_positive"
     if shape == "text":
         return "ended_at" if is_negative else "status"
     return "ended" if is_negative else "active"

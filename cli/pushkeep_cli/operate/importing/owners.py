@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pushkeep.guests import lookup
-
 from pushkeep.account import closure
+from pushkeep.guests import lookup
 from pushkeep.participants import guest_lookups
 from pushkeep.participants import store as participants
 from pushkeep.participants.models import Participant

@@ -14,7 +14,7 @@ from pushkeep_cli.operate.importing.names import printable
 from pushkeep_cli.operate.importing.values import MAX_DEPTH, TooDeep
 
 # For these, no value is no consent. Only a mapped column is held to that.
-_NEED_A_VALUE = ("active", "consented_at")
+_NEED_A_VALUE = ("active", "active_if_positive", "consented_at")
 
 
 class Column(NamedTuple):

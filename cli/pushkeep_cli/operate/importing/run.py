@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -88,7 +87,7 @@ def import_file(
         raise CommandError(f"--key-version: the stack has {versions}, not {key_version}.")
     if guests and not settings().allow_guests:
         raise CommandError("--guests: the stack has guests off. Turn ALLOW_GUESTS on first.")
-    with closing(Duplicates()) as duplicates:
+    with Duplicates() as duplicates:
         survey = Survey(mapping, duplicates)
         survey.run(path, guests=guests)
         unread = sorted(survey.unread - {HIDDEN})

@@ -17,8 +17,10 @@ from pushkeep_cli.operate.importing.values import BadRow, TooDeep
 from pushkeep_cli.operate.report import progress_bar
 
 MAX_COLUMNS = 100  # of each list; JSON can have new names in every row
+_MAX_COMPARED = 1000
 _EFFECTS = {
     "active": "import only the rows where it is true",
+    "active_if_positive": "import only the rows where it is over 0",
     "ended": "skip the rows where it is true",
     "status": "import the rows that say active, and skip those that say unsubscribed or the like",
     "ended_at": "skip the rows where it has a value",
@@ -43,6 +45,8 @@ class Survey:
         self._fields: set[str] = set()
         self._options_used: set[str] = set()
         self._suspects: dict[str, _Suspect] = {}
+        self._first_fault: str | None = None
+        self._said_live_first: dict[str, bool] = {}  # by column
         self._user_types: dict[str, int] = {}  # the first two, each with its first line
 
     def run(self, path: Path, *, guests: bool) -> None:
@@ -65,6 +69,8 @@ class Survey:
         self.rows += 1
         self._fields |= reading.fields_with_a_column
         self._options_used |= reading.options_used
+        if entry.fault and not self._first_fault:
+            self._first_fault = f"line {entry.line}: {entry.fault}."
         if reading.layout is not PLAIN:
             self._layout = reading.layout
         if reading.is_other_channel:
@@ -89,14 +95,23 @@ class Survey:
         if suspect is None and len(self._suspects) < MAX_COLUMNS:
             if opt_outs.name_suggests(column.path):
                 suspect = self._suspects[column.name] = _Suspect("by its name")
-            elif opt_outs.value_suggests(column.path, unread.value):
+            elif opt_outs.value_suggests(column.path, unread.value) or self._differs(unread):
                 suspect = self._suspects[column.name] = _Suspect(f"by its value on line {line}")
         if suspect and suspect.shape in (None, "flag"):
             suspect.shape = opt_outs.shape_of(unread.value) or suspect.shape
 
+    def _differs(self, unread: Unread) -> bool:
+        """Whether the column says `active` or the like in some rows, and not in others."""
+        says_live = opt_outs.says_live(unread.value)
+        if len(self._said_live_first) < _MAX_COMPARED:
+            self._said_live_first.setdefault(unread.column.name, says_live)
+        return self._said_live_first.get(unread.column.name, says_live) != says_live
+
     def _objections(self, guests: bool) -> Iterator[str]:
         if not self.rows:
             yield "there are no rows."
+        if self._first_fault and not self._fields:
+            yield self._first_fault
         for key, option in self._mapping.options.items():
             if key not in self._options_used:
                 yield f"{option}: the file has no such column.{self._unread_sentence()}"
