@@ -85,6 +85,17 @@ def test_a_mapped_consent_with_no_value_is_not_taken_for_a_yes(stack, load, ada)
     assert counts(ran) == {"imported": 1, "bad": 2, "skipped": 1}
 
 
+def test_of_two_expiry_dates_the_earlier_counts(stack, load):
+    dates = [(None, FUTURE), (1_950_000_000_000, PAST), (1_850_000_000_000, FUTURE)]
+    rows = [
+        {"user": "ada", "subscription": stack.device().subscription | {"expirationTime": own}}
+        | {"expires_at": other}
+        for own, other in dates
+    ]
+    ran = load(rows, "--map", "expiration_time=expires_at")
+    assert counts(ran) == {"imported": 1, "skipped": 2}
+
+
 def test_a_known_column_can_be_ignored_or_given_another_meaning(stack, load, ada):
     rows = [row(ada, stack.device(), status=1)]
     assert counts(load(rows, "--map", "ended=status")) == {"skipped": 1}

@@ -110,6 +110,7 @@ def test_a_bad_json_entry_costs_only_itself(stack, pushkeep, tmp_path, ada):
     assert ran.err == "line 3, item 2: not a JSON object\n"
 
 
+@pytest.mark.slow
 def test_an_endpoint_from_before_vapid_is_named_and_not_stored(stack, pushkeep, tmp_path, ada):
     old = row(ada, stack.device(), endpoint="https://android.googleapis.com/gcm/send/APA91bE")
     ran = pushkeep("import", saved(tmp_path, [old, old | {"p256dh": None, "auth": None}]))
@@ -126,7 +127,7 @@ def with_note(rows, note):
 
 
 TOO_DEEP = "JSON nested more than 32 deep"
-BROKEN = {
+PAST_A_LIMIT = {
     "deep.json": (lambda rows: deep(40_000), f"line 1: {TOO_DEEP}"),
     "deep-item.json": (lambda rows: f"[{with_note(rows, deep(32))}]", TOO_DEEP),
     "deep-pretty.json": (lambda rows: "{\n" + with_note(rows, deep(40_000))[1:], TOO_DEEP),
@@ -145,6 +146,8 @@ BROKEN = {
     ),
     "cut.csv.gz": (lambda rows: gzip.compress(as_csv(rows).encode())[:-9], "cut off or damaged"),
     "damaged.csv.gz": (lambda rows: b"\x1f\x8b" + as_csv(rows).encode(), "cut off or damaged"),
+}
+BROKEN = {
     "empty.csv": (lambda rows: "", "the file is empty"),
     "header.csv": (lambda rows: as_csv(rows).splitlines()[0], "no rows"),
     "bare.csv": (lambda rows: as_csv(rows).splitlines()[1], "no header row"),
@@ -163,9 +166,11 @@ BROKEN = {
 }
 
 
-@pytest.mark.parametrize("name", BROKEN)
+@pytest.mark.parametrize(
+    "name", [*BROKEN, *(pytest.param(each, marks=pytest.mark.slow) for each in PAST_A_LIMIT)]
+)
 def test_a_broken_file_is_refused_whole(stack, pushkeep, tmp_path, ada, name):
-    content, cause = BROKEN[name]
+    content, cause = (BROKEN | PAST_A_LIMIT)[name]
     rows = [row(ada, stack.device())]
     ran = pushkeep("import", saved(tmp_path, content(rows), name), status=1)
     assert cause in ran.err
@@ -177,6 +182,7 @@ def test_a_missing_file_is_named(pushkeep, tmp_path):
     assert "nothing.csv: No such file" in pushkeep("import", tmp_path / "nothing.csv", status=1).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("write", [as_lines, json.dumps])
 def test_nesting_up_to_the_stated_depth_is_read(stack, pushkeep, tmp_path, ada, write):
     rows = [row(ada, stack.device(), note=json.loads(deep(31)))]

@@ -5,6 +5,7 @@ A name such as `identifier` or `public_key` counts only in its layout, since oth
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pushkeep_cli.operate.importing.columns import bare
 
@@ -19,10 +20,14 @@ class Layout:
     advice: str = ""  # for a file that lacks a column
 
     def field_for(self, column: str) -> str | None:
-        return next((name for each, name in self.fields.items() if bare(each) == column), None)
+        return self._by_bare_name.get(column)
 
     def is_harmless(self, column: str) -> bool:
         return column in map(bare, self.harmless)
+
+    @cached_property
+    def _by_bare_name(self) -> dict[str, str]:
+        return {bare(column): name for column, name in self.fields.items()}
 
 
 PLAIN = Layout("plain", recognised_by=())

@@ -1,5 +1,7 @@
 """What the operator says about columns, with --map and --ignore."""
 
+from functools import lru_cache
+
 from pushkeep_cli.errors import CommandError
 from pushkeep_cli.operate.importing.columns import MAPPABLE, bare, known_as
 from pushkeep_cli.operate.importing.layouts import PLAIN, layout_of
@@ -7,6 +9,7 @@ from pushkeep_cli.operate.importing.marks import MARKS
 from pushkeep_cli.operate.importing.names import HIDDEN, printable
 
 
+@lru_cache(maxsize=1024)
 def key_of(column: str) -> str:
     """The same for every spelling of a column, or of a dotted path."""
     return ".".join(map(_key_of_step, column.strip().split(".")))
@@ -28,8 +31,8 @@ class Mapping:
             self._add(each)
 
     def replaces(self, field: str) -> bool:
-        """A mapped field has no other source, but a mapped mark silences no other mark."""
-        return field not in MARKS and field in self.fields.values()
+        """A mapped field has no other source, but a mapped mark or expiry silences no other."""
+        return field not in (*MARKS, "expiration_time") and field in self.fields.values()
 
     def is_header(self, cells: list[str]) -> bool:
         keys = set(map(key_of, cells)) - {""}

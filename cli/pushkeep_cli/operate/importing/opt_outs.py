@@ -48,6 +48,8 @@ _ENDING_IN_TEXT = _any_of("""
 """)
 _OTHER_ENDINGS = {"stop", "paused", "rejected", "deny", "block", "dnd", "dnc", "spam", "terminated"}
 _DEAD_ANSWERS = ("404", "410")
+_FLAGS = marks.YES | marks.NO
+_CODE = re.compile(r"\d|-\d+")
 _MAX_TEXT = 200
 
 
@@ -71,11 +73,14 @@ def value_suggests(column: str, value: object) -> bool:
     name = _joined(column)
     if text in _DEAD_ANSWERS and _ANSWER.search(name):
         return True
-    is_switch = text.lower() in marks.YES | marks.NO or re.fullmatch(r"\d|-\d+", text)
+    is_switch = text.lower() in _FLAGS or _CODE.fullmatch(text)
     if is_switch and _SWITCH.search(name) and not _NOT_A_MARK.search(name):
         return True
-    if not isinstance(value, str) or len(text) > _MAX_TEXT:
-        return False
+    return isinstance(value, str) and len(text) <= _MAX_TEXT and _says_ended(text)
+
+
+@lru_cache(maxsize=1024)
+def _says_ended(text: str) -> bool:
     if bare(text) in marks.OVER or bare(text) in _OTHER_ENDINGS:
         return True
     # A random token now and then spells a word.
@@ -92,7 +97,7 @@ def shape_of(value: object) -> Shape | None:
     if is_null(value):
         return None
     text = str(value).strip().lower()
-    if text in marks.YES | marks.NO:
+    if text in _FLAGS:
         return "flag"
     if re.fullmatch(r"-?\d{1,8}", text):
         return "negative number" if text.startswith("-") else "number"

@@ -54,10 +54,11 @@ def parse(reading: Reading, default_key_version: str | None) -> Row:
             "endpoint: a bare token, not a URL; if it is a browser's, put its push service's "
             "address before it. An app's FCM or APNs token is not Web Push"
         )
+    expiries = filter(None, map(_expiry, reading.all("expiration_time")))  # 0 means none
     found["subscription"] = {
         **_only(found, "endpoint"),
         "keys": _only(found, "p256dh", "auth"),
-        "expirationTime": _expiry(found.get("expiration_time")),
+        "expirationTime": min(expiries, default=None),
     }
     found["purpose"] = _spelt(found.get("purpose", GENERAL), [GENERAL, *get_catalog().purposes])
     if found["purpose"] is None:
@@ -83,7 +84,12 @@ def parse(reading: Reading, default_key_version: str | None) -> Row:
 
 def _single_values(reading: Reading) -> dict[str, Any]:
     # A person's row has no use for a guest id, which may be another system's.
-    left_out = {*MARKS, *HINTS, *(["guest_id"] if reading.all("user_id") else [])}
+    left_out = {
+        *MARKS,
+        *HINTS,
+        "expiration_time",
+        *(["guest_id"] if reading.all("user_id") else []),
+    }
     found: dict[str, Any] = {}
     for name, value in reading.found:
         if name not in left_out and _tidy(found.setdefault(name, value)) != _tidy(value):
@@ -104,9 +110,7 @@ def _tidy(value: object) -> object:
     return str(value) if type(value) is int else value
 
 
-def _expiry(value: object) -> float | None:
-    if value is None:
-        return None
+def _expiry(value: object) -> float:
     millis = to_millis(value)
     if millis is None:
         raise BadRow("expiration_time: must be an ISO date, or seconds or milliseconds since 1970")
