@@ -44,7 +44,8 @@ SECTIONS = {
     r"p#\w+ batch#\w+": "Batch window",
     r"p#\w+ event#\w+": "Batch event",
     r"p#\w+ digest": "Digest",
-    r"guest#.*": "Guest look-up",
+    r"guest#\w+ guest": "Guest look-up",
+    r"guest#\w+ request": "Guest's request",
     r"quota#.*": "New guests",
     r"retraction#.*": "Batch retraction",
     r"schedule#.*": "Mail schedule",
@@ -120,7 +121,7 @@ def test_each_stored_field_is_in_its_section_and_no_other_is(stack, ada, sender)
     writes = ("PutItem", "UpdateItem", "TransactWriteItems", "BatchWriteItem")
     stack.calls.after(where=lambda call: call.operation in writes, times=ALWAYS, run=look)
     stack.set(ALLOW_GUESTS=True)
-    stack.guest()
+    stack.guest(request_id="once")
     get_a_batch_and_a_digest(stack, sender)
     live_a_full_life(stack, ada, sender)
     ada.open_tab()

@@ -8,7 +8,7 @@ from pushkeep_cli.local import template
 
 
 def test_every_variable_reaches_each_function_that_has_it():
-    chosen = {name: f"my {name}" for name in settings_file.variables()}
+    chosen = {name: f"my {name}" for name in settings_file.variables()} | {"ALLOW_GUESTS": "yes"}
     resources = rendering.render(chosen, "arm64")["Resources"]
 
     for function in template.functions():
@@ -19,14 +19,22 @@ def test_every_variable_reaches_each_function_that_has_it():
     assert template.environment()["INBOX_URL"] == "/inbox"
 
 
+@pytest.mark.parametrize("chosen", [{}, {"ALLOW_GUESTS": "false", "GUEST_VISIT_RATE_LIMIT": "5"}])
+def test_the_stage_has_no_settings_for_single_routes_while_guests_are_off(chosen):
+    api = rendering.render(chosen, "arm64")["Resources"]["Api"]
+    assert "RouteSettings" not in api["Properties"]
+
+
 @pytest.mark.slow
 def test_the_stack_differs_from_a_clones_only_by_the_limits_that_were_set():
     chosen = {"API_RATE_LIMIT": "20", "API_BURST_LIMIT": "40"}
     chosen |= {"SEND_CONCURRENCY": "3", "BROADCAST_MAIL_CONCURRENCY": "7"}
     chosen |= {"GUEST_OPT_IN_RATE_LIMIT": "2", "GUEST_VISIT_BURST_LIMIT": "900"}
-    built = rendering.render(chosen, "arm64")
+    built = rendering.render(chosen | {"ALLOW_GUESTS": "true"}, "arm64")
     for function in template.functions():
-        built["Resources"][function]["Properties"]["CodeUri"] = "s3://bucket/functions"
+        properties = built["Resources"][function]["Properties"]
+        properties["CodeUri"] = "s3://bucket/functions"
+        properties["Environment"]["Variables"]["ALLOW_GUESTS"] = "false"
     built["Resources"]["SharedLayer"]["Properties"]["ContentUri"] = "s3://bucket/layer"
 
     stack = deployed.transformed(built, deployed.PARAMETERS)["Resources"]

@@ -1,15 +1,17 @@
 """A guest signs in."""
 
 import pytest
-from tests.broadcasts.crowd import broadcast, work_off
+from tests.broadcasts.crowd import broadcast
 from tests.guests.visitors import lookups
-from tests.subscriptions.steps import actions, add_vapid_key, reconcile, rotate
+from tests.subscriptions.steps import actions, add_vapid_key, lose_route, reconcile, rotate
 from tests.support.callers import ok, refusal
 
 from pushkeep.participants.preferences import Preferences
 from pushkeep.preferences.kinds import with_refusals_of
 
 slow = pytest.mark.slow
+
+UNTIL_ONE = {"start": "11:00", "end": "13:00"}
 
 
 def claim(person, guest):
@@ -124,17 +126,71 @@ def test_the_newer_choice_about_the_browser_stands(stack, ada, persons_choice_is
 
 
 @slow
-def test_a_broadcast_under_way_reaches_the_browser_once(stack, guest, ada):
+def test_a_revived_opt_in_counts_from_its_revival(stack, guest, ada):
+    ada.subscribe(guest.device)
+    guest.unsubscribe(guest.device)
+    ada.unsubscribe(guest.device)
+    guest.subscribe(guest.device)
+    assert claim(ada, guest)["device_token"]
+
+
+@slow
+def test_a_stale_subscription_stays_stale(stack, guest, ada, sender):
+    lose_route(sender, guest, guest.device)
+    claim(ada, guest)
+    assert reconcile(ada, guest.device)["next_action"] == "renew"
+
+
+@slow
+@pytest.mark.parametrize("when", ["before the claim", "during it"])
+def test_a_broadcast_under_way_reaches_the_browser_once(stack, guest, ada, when):
     laptop = ada.subscribe()
-    ada.prefer(quiet_hours={"start": "11:00", "end": "13:00"})
-    broadcast(stack)
-    work_off(stack, "ChoreQueue")
-    work_off(stack, "BulkQueue")
-    assert (len(guest.device.pushes), len(laptop.pushes)) == (1, 0)
+    ada.prefer(quiet_hours=UNTIL_ONE)
+
+    def reach_the_guest():
+        broadcast(stack)
+        stack.drain()
+
+    if when == "during it":
+        stack.calls.before("TransactWriteItems", function="ClaimGuest", run=reach_the_guest)
+    else:
+        reach_the_guest()
     guest.device.device_token = claim(ada, guest)["device_token"]
+    assert (len(guest.device.pushes), len(laptop.pushes)) == (1, 0)
     rotated = rotate(stack, guest.device)
     stack.advance(hours=2)
     assert [len(each.pushes) for each in (guest.device, rotated, laptop)] == [1, 0, 1]
+
+
+@slow
+def test_the_log_says_why_and_the_claim_is_forgotten_in_time(stack, guest, ada):
+    ada.prefer(quiet_hours=UNTIL_ONE)
+    ada.subscribe(guest.device)
+    sent = broadcast(stack)
+    stack.drain()
+    claim(ada, guest)
+    (record,) = [
+        e["data"] for e in ok(ada.get("/account/export"))["items"] if e["type"] == "record"
+    ]
+    assert record["guestBroadcasts"] == [sent["id"]]
+    (waiting,) = ada.inbox()
+    stack.advance(hours=2)
+    assert [e["reason"] for e in stack.admin().report(waiting)["deliveries"]] == ["already_pushed"]
+    stack.advance(days=30)
+    assert "claimed_at" not in stack.dump()
+
+
+@slow
+@pytest.mark.parametrize("audience", ["a list", "everyone"])
+def test_a_broadcast_that_the_guest_did_not_get_still_comes(stack, guest, ada, audience):
+    ada.subscribe()
+    for each in (ada, guest):
+        each.prefer(quiet_hours=UNTIL_ONE)
+    broadcast(stack, [ada] if audience == "a list" else None)
+    stack.drain()
+    claim(ada, guest)
+    stack.advance(hours=2)
+    assert len(guest.device.pushes) == 1
 
 
 @slow

@@ -2,7 +2,7 @@
 
 import pytest
 from tests.account.traces import assert_only_markers, in_days
-from tests.guests.visitors import lookups, personal
+from tests.guests.visitors import lookups, personal, tombstones
 from tests.subscriptions.steps import lose_route, reconcile
 from tests.support.callers import ok, refusal
 
@@ -24,7 +24,7 @@ def test_a_guest_is_erased_whole_when_the_last_retention_has_run(
     assert guest.id in stack.dump()
     assert lookups(stack) == []
     stack.advance(minutes=10)
-    assert_only_markers(stack, count=1)
+    assert_only_markers(stack, count=1, but=tombstones(stack))
     stack.advance(days=33)
     assert stack.items() == []
 
@@ -41,7 +41,7 @@ def test_a_longer_period_moves_the_end(stack, guest):
     stack.advance(days=91)
     stack.set(EXPIRED_RECORD_DAYS=20)
     stack.advance(days=20)
-    assert_only_markers(stack, count=1)
+    assert_only_markers(stack, count=1, but=tombstones(stack))
 
 
 def test_a_guest_past_their_end_is_sent_nothing_before_the_sweep_comes(stack, guest):

@@ -35,6 +35,7 @@ def test_a_visitor_opts_in_and_is_recognised_without_a_write(stack, ada):
 
 
 def test_guests_are_off_unless_turned_on(stack, guest, ada, sender):
+    waiting = sender.send(guest)
     stack.set(ALLOW_GUESTS="")
     for response in (
         stack.anonymous.get("/guests/vapid-public-key"),
@@ -48,6 +49,7 @@ def test_guests_are_off_unless_turned_on(stack, guest, ada, sender):
     sent = broadcast(stack)
     stack.drain()
     assert progress(stack, sent) == ("done", {"skipped": 1})
+    assert (sender.report(waiting)["status"], guest.device.attempts) == ("suppressed", [])
     ok(stack.anonymous.post("/webpush/logout", {"device_token": guest.device.device_token}))
     assert lookups(stack) == []
 
@@ -74,7 +76,9 @@ def test_opting_in_twice_at_once_makes_one_guest(stack, request_id):
 
 @pytest.mark.parametrize("ending", ["unsubscribe", "rotate", "erase", "claim"])
 def test_a_replayed_opt_in_revives_nothing_and_opens_nothing(stack, ada, ending):
-    guest = stack.guest(request_id="once")
+    guest = stack.guest(request_id="first")
+    assert stack.guest(guest.device, request_id="second").id == guest.id
+    assert stack.guest(guest.device, request_id="first").id == guest.id
     {
         "unsubscribe": lambda: guest.unsubscribe(guest.device),
         "rotate": lambda: rotate(stack, guest.device),
@@ -82,9 +86,11 @@ def test_a_replayed_opt_in_revives_nothing_and_opens_nothing(stack, ada, ending)
         "claim": lambda: ok(ada.post("/guests/claim", guest.claim)),
     }[ending]()
     stored = stack.dump()
-    assert refusal(try_opt_in(stack, guest.device, request_id="once")) == ENDED
+    for request_id in ("first", "second"):
+        assert refusal(try_opt_in(stack, guest.device, request_id=request_id)) == ENDED
     assert refusal(try_recognise(stack, guest.device)) == UNKNOWN
     assert stack.dump() == stored
+    assert stack.guest(guest.device, request_id="a new click").id != guest.id
 
 
 def test_the_lookup_follows_each_kind_of_rotation(stack, guest):
@@ -156,6 +162,18 @@ def test_a_junk_request_writes_nothing(stack):
     ):
         assert stack.anonymous.post("/guests", body).status_code == status, body
     assert stack.items() == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "metric"), [("key_mismatch", "KeyMismatches"), (503, "DeliveriesAbandoned")]
+)
+def test_a_made_up_subscription_rings_no_alarm(stack, guest, sender, answer, metric):
+    sender.deliver(guest)
+    for each in (guest, stack.guest()):
+        each.device.always_answer(answer)
+    broadcast(stack, ttl=2)
+    stack.advance(minutes=1)
+    assert stack.metric(metric) == 1
 
 
 def test_a_guest_may_write_far_less_than_a_person(stack, guest):

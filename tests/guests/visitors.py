@@ -11,9 +11,15 @@ def try_recognise(stack, device):
 
 
 def lookups(stack):
-    return [item for item in stack.items() if item["pk"].startswith("guest#")]
+    """Those that lead to a guest."""
+    return [item for item in stack.items() if item["pk"].startswith("guest#") and "ref" in item]
+
+
+def tombstones(stack):
+    """What stays of a subscription that a guest gave up: a keyed hash and a date."""
+    bare = {"pk", "sk", "v", "ttl"}
+    return [item for item in stack.items() if item["pk"][:6] == "guest#" and item.keys() == bare]
 
 
 def personal(stack):
-    """Every item but the day's count of new guests."""
-    return [item for item in stack.items() if item["pk"] != "quota#guests"]
+    return [item for item in stack.items() if item["pk"].startswith("p#")]

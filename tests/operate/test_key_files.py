@@ -111,6 +111,8 @@ WITH_PUBLIC_HALF = {
     "Ruby's to_h": f'{{:public_key=>"{PUBLIC}=", :private_key=>"{PRIVATE}="}}',
     "Ruby's inspect": f"#<WebPush::VapidKey:2d0 :public_key={PUBLIC}= :private_key={PRIVATE}=>",
     "YAML": f"webpush:\n  public_key: {PUBLIC}=\n  private_key: {PRIVATE}=\n",
+    "folded YAML": f"public_key: >-\n  {PUBLIC}\nprivate_key: {PRIVATE}\n",
+    "Prettier": f'const publicKey =\n  "{PUBLIC}";\nconst privateKey =\n  "{PRIVATE}";\n',
     "YAML of PEM": f"public_key: {PUBLIC}\nprivate_key: |\n{textwrap.indent(PEM, '  ')}",
 }
 REFUSED = {
@@ -121,6 +123,7 @@ REFUSED = {
     "another's public PEM": (PEM + public_bytes(OTHER).decode(), "does not match"),
     "another's public JWK": (pair(jwk(OTHER.public_key()), jwk(KEY)), "does not match"),
     "another's x and y": (json.dumps(jwk(OTHER) | {"d": PRIVATE}), "does not match"),
+    "junk for a public key": (pair("oops", PRIVATE), "line 1 is not a public key"),
     "public in base64": (PUBLIC, "holds a public key, but not a private key"),
     "public PEM": (PUBLIC_PEM, "holds a public key, but"),
     "public DER": (public_bytes(KEY, Encoding.DER), "holds a public key, but"),
@@ -167,12 +170,14 @@ def test_a_scalar_gets_its_leading_zero_back():
     key = key_of(b"\0" + RAW[1:])
     short = base64.urlsafe_b64encode(RAW[1:]).decode()
     for content in (
-        short,
-        short.rstrip("="),
+        env(vapid.public_text(key), short.rstrip("=")),
         env(vapid.public_text(key), short),
         json.dumps(jwk(key) | {"d": short}),
     ):
         assert vapid.private_text(read(content).key) == vapid.private_text(key)
+    # Alone, it could as well be another key without its last character.
+    with pytest.raises(CommandError, match="not a private key"):
+        read(short)
 
 
 @pytest.mark.parametrize("form", REFUSED)

@@ -21,6 +21,17 @@ def test_a_send_waits_for_its_outcome(stack, pushkeep, monkeypatch, ada, bob):
     assert "skipped no_subscriptions" in pushkeep("send", "bob", *text, status=1).out
 
 
+@pytest.mark.slow
+def test_a_guest_is_named_with_a_flag(stack, pushkeep):
+    stack.set(ALLOW_GUESTS=True)
+    guest = stack.guest()
+    pushkeep("send", guest.id, "--guest", "--title", "Hi", "--body", "", "--wait", 0)
+    stack.drain()
+    assert len(guest.device.pushes) == 1
+    assert pushkeep("explain", guest.id, "--guest", "--json").json["causes"] == ["reachable"]
+    assert "no guest" in pushkeep("explain", "ada", "--guest", status=1).err
+
+
 def test_a_wrong_send_names_its_fault(stack, pushkeep):
     for arguments, cause in [
         ([], "give title and body, or a rule"),

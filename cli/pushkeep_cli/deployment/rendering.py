@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from copy import deepcopy
 
+from pydantic import TypeAdapter
+
 from pushkeep_cli.deployment import limits
 from pushkeep_cli.local import template
 from pushkeep_cli.local.template import Json
@@ -31,6 +33,9 @@ def render(chosen: Mapping[str, str], architecture: str) -> Json:
     del layer["Metadata"]  # how a clone builds it
     layer["Properties"] |= {"ContentUri": LAYER_ZIP, "CompatibleArchitectures": [architecture]}
     _apply_limits(resources, chosen)
+    if not TypeAdapter(bool).validate_python(chosen.get("ALLOW_GUESTS") or False):
+        # A stage keeps these when its routes go, which would fail the rollback of an upgrade.
+        del resources["Api"]["Properties"]["RouteSettings"]
     return built
 
 

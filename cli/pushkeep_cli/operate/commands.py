@@ -11,13 +11,14 @@ from pushkeep_cli.operate.options import Target, operation
 if TYPE_CHECKING:
     from pushkeep_cli.operate.report import Report
 
-_MAX_KEY_BYTES = 10_000
+_MAX_KEY_BYTES = 1_000_000
 
 app = typer.Typer()
 keys_app = typer.Typer(help="List, rotate, import and retire keys.", no_args_is_help=True)
 app.add_typer(keys_app, name="keys")
 
 User = Annotated[str, Argument(help="A subject or an alias.")]
+IsGuest = Annotated[bool, Option("--guest", help="USER is a guest id.")]
 Version = Annotated[str, Argument(help="As `keys list` shows it.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Say what would happen, and change nothing.")]
 
@@ -42,6 +43,7 @@ def doctor(
 @operation(app, "send")
 def send(
     user: User,
+    guest: IsGuest = False,
     rule: Annotated[str | None, Option(help="A rule of the catalogue.")] = None,
     fact: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="For the rule; repeat for each.")
@@ -66,17 +68,18 @@ def send(
     """
     from pushkeep_cli.operate import people
 
-    fields = {"user_id": user, "rule_id": rule, "title": title, "body": body, "kind": kind}
+    name = "guest_id" if guest else "user_id"
+    fields = {name: user, "rule_id": rule, "title": title, "body": body, "kind": kind}
     more = {"url": url, "community_id": community, "tenant": tenant, "ttl": ttl, "send_at": send_at}
     return people.send({**fields, **more}, fact or [], idempotency_key, wait)
 
 
 @operation(app, "explain")
-def explain(user: User) -> "Report":
+def explain(user: User, guest: IsGuest = False) -> "Report":
     """Say why pushes do or do not reach someone, and who can mend it."""
     from pushkeep_cli.operate import people
 
-    return people.explain(user)
+    return people.explain(user, is_guest=guest)
 
 
 @operation(app, "redrive", needs_catalog=False)

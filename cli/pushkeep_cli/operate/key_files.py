@@ -32,14 +32,15 @@ _MENTIONS_VAPID = re.compile("vapid|webpush")
 _ENTRY = re.compile(
     r"""
     (?: (?<![\w.-]) (?P<name> [\w.-]++ (?:[ ]Server)? (?:[ ][Kk]ey)? ) ["'\] ]*+
-        (?: :\s*+ (?:\|-?\s++)?             # a YAML block may follow
+        (?: :\s*+ (?:[|>]-?\s++)?           # a YAML block may follow
           | =>\s*+ (?:string\(\d+\)[ ])?    # so may the type, from PHP's var_dump
+          | =\s*+ (?=["'])                  # a formatter moves a long string to the next line
           | =[ \t]*+ )                      # an empty variable must not take the next line
         ["']? )?
     (?P<value>
         (?P<pem> -----BEGIN[ A-Z]*KEY----- (?:[^-]|-(?!----))*+ (?:-----END[ A-Z]*-----)? )
       | (?P<jwk> \{ (?=[^{}]*"kty\\?") [^{}]*+ \} )
-      | (?P<base64> [\w+/\\-]{20,}+ ) )
+      | (?P<base64> [\w+/\\-]{20,}+ | (?<=["']) [\w+/\\-]++ (?=["']) ) )
     """,
     re.VERBOSE,
 )
@@ -68,9 +69,10 @@ def read(content: bytes) -> KeyFile:
             "private one: look for it in the old server's settings."
         )
     first, *others = private
-    key = _parse(first, _private_key)
+    parse_private = _with_leading_zero if public else vapid.parse_private
+    key = _parse(first, parse_private)
     for other in others:
-        if _parse(other, _private_key).public_key() != key.public_key():
+        if _parse(other, parse_private).public_key() != key.public_key():
             raise CommandError(
                 f"The file holds two different private keys, on lines {first.line} and "
                 f"{other.line}. Import each from a file of its own."
@@ -147,13 +149,14 @@ def _halves(entries: list[_Entry]) -> tuple[list[_Entry], list[_Entry]]:
     return private, public
 
 
-def _private_key(text: str) -> EllipticCurvePrivateKey:
-    """Ruby's gems and early web-push drop a leading zero byte, from one key in 256."""
+def _with_leading_zero(text: str) -> EllipticCurvePrivateKey:
+    """Ruby's gems and early web-push drop a leading zero byte, from one key in 256.
+
+    A key that was cut short is as long, so only a public half can tell the two apart.
+    """
     with suppress(ValueError):
         raw = decode_base64(text)
-        # A key that lost its last character is as long, but seldom ends in zero bits.
-        is_whole = encode_base64url(raw)[-1:] == text.rstrip("=")[-1:]
-        if len(raw) == vapid.SCALAR_BYTES - 1 and is_whole:
+        if len(raw) == vapid.SCALAR_BYTES - 1:
             text = encode_base64url(b"\0" + raw)
     return vapid.parse_private(text)
 

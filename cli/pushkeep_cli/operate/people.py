@@ -12,7 +12,7 @@ from pushkeep.catalog.loading import get_catalog
 from pushkeep.fields import UserId
 from pushkeep.notifications.log import Delivery
 from pushkeep.notifications.views import SendView, show_with_deliveries
-from pushkeep.participants.lookup import addressee
+from pushkeep.participants.lookup import addressee, named_guest
 from pushkeep.sending import operations
 from pushkeep.sending.requests import Send
 from pushkeep_cli.errors import CommandError
@@ -102,8 +102,9 @@ def _with_numbers(facts: dict[str, str], rule_id: str | None) -> dict[str, Any]:
     return typed
 
 
-def explain(user_id: str) -> Explained:
-    named = addressee(TypeAdapter(UserId).validate_python(user_id))
+def explain(user_id: str, *, is_guest: bool) -> Explained:
+    id = TypeAdapter(UserId).validate_python(user_id)
+    named = named_guest(id) if is_guest else addressee(id)
     return Explained(**dict(support.explain(named)))
 
 

@@ -95,7 +95,7 @@ def prepare(person: Participant, token_alias: Participant | None = None) -> Clos
     lease, work = leases.for_new_item(participants.key(person.ref), _job(person.ref))
     marker = markers.person_marker(person, scope.aliases, closure)
     alias_markers = [participants.replace(markers.marker(each, plain)) for each in scope.aliases]
-    lookup = guest_lookups.move(person.ref, person.guest.lookup, None) if person.guest else []
+    lookup = guest_lookups.changes(person.ref, person.guest, None) if person.guest else []
     changes = [participants.replace(marker, work), *alias_markers, *lookup]
     return Closing(marker, closure, lease, changes)
 

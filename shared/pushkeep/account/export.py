@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
+from pydantic.alias_generators import to_camel
 
 from pushkeep import mailboxes
 from pushkeep.account import store
@@ -102,14 +103,15 @@ def _standing(identity: Identity, refs: list[str]) -> Iterator[ExportItem]:
         for view in records.show_records(lifecycle.browsers.values(), lifecycle.policy):
             item = _item("record", view)
             browser = lifecycle.browsers[view.browser_id]
-            dates = {"expiresAt": browser.expires_at, "claimedAt": browser.claimed_at}
-            item.data |= {name: date for name, date in dates.items() if date}
+            more = browser.model_dump(include={"expires_at", "claimed_at", "guest_broadcasts"})
+            item.data |= {to_camel(name): value for name, value in more.items() if value}
             yield item
 
 
 def _name(subject: Participant) -> dict[str, Any]:
     if subject.guest:
-        return {"user_id": None, "guest_id": subject.user_id, "kept_until": subject.guest.until}
+        more = {"kept_until": subject.guest.until, "imported": bool(subject.guest.is_imported)}
+        return {"user_id": None, "guest_id": subject.user_id, **more}
     return {"user_id": subject.user_id}
 
 

@@ -42,7 +42,10 @@ def receipt(closure: Closure) -> Receipt:
     config = settings()
     last_write = closure.erased_at or clock.now()
     retained = {
-        "closure_marker": (closure.until, "A keyed hash and dates, so that sends are refused."),
+        "closure_marker": (
+            closure.until,
+            "Keyed hashes and dates, so that sends are refused and no guest is subscribed again.",
+        ),
         "daily_limits": (
             closure.until,
             "On that marker: the last day's count of confirmation mails and of data written.",

@@ -8,7 +8,6 @@ from pushkeep.broadcasts.models import CLOSED, Broadcast, RecipientPage
 from pushkeep.notifications import placeholders
 from pushkeep.participants import store as participants
 from pushkeep.participants.models import Participant
-from pushkeep.settings import settings
 
 
 class ListedPerson(NamedTuple):
@@ -59,11 +58,8 @@ def of_page(broadcast: Broadcast, page: RecipientPage) -> list[ListedPerson]:
     found = {}
     for ref, holder in holders.items():
         person = claimants.get(holder.claimed_by) if holder.claimed_by else holder
-        if person and _can_be_sent_to(person) and broadcast.includes(person.communities):
+        if person is None or person.closure or person.is_locked_out:
+            continue
+        if broadcast.includes(person.communities):
             found[person.ref] = ListedPerson(listed[ref], ref, person)
     return list(found.values())
-
-
-def _can_be_sent_to(person: Participant) -> bool:
-    # With guests off, one could not reach their preferences to refuse it.
-    return not person.closure and (person.guest is None or settings().allow_guests)

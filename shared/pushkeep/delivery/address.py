@@ -49,7 +49,7 @@ def address(notification: Notification, lease: Lease, *, is_cancelled: bool) -> 
         },
         now=clock.now(),
         claims=lease.claims,
-        is_cancelled=is_cancelled,
+        is_cancelled=is_cancelled or owner.participant.is_locked_out,
         superseded=collapse.reached_by(newer, recipient),
     )
     planned = plan(situation)

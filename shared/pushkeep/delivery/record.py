@@ -13,6 +13,7 @@ from pushkeep.jobs.leases import Lease
 from pushkeep.notifications import store
 from pushkeep.notifications.log import Delivery, Outcome, Reason, status_of
 from pushkeep.notifications.models import Notification
+from pushkeep.subscriptions.store import State
 from pushkeep.table import writes
 from pushkeep.telemetry import count, log_failure, logger
 
@@ -35,6 +36,7 @@ def record(addressed: Addressed, outgoing: Sequence[Outgoing]) -> Notification:
         waits.append(notification.window_end)
     again_at = min(waits, default=None)
 
+    may_ring_alarms = not _may_be_made_up(addressed.recipient.state)
     _note_answers(addressed, outgoing)
     job = job_for(updated, again_at)
     work = due.at(job, again_at) if again_at else due.DONE
@@ -46,7 +48,7 @@ def record(addressed: Addressed, outgoing: Sequence[Outgoing]) -> Notification:
 
     changes = [(each.target.provider, entry) for each, entry in tried]
     changes += [("none", entry) for entry in plan.untried if entry not in notification.deliveries]
-    _report(updated, changes)
+    _report(updated, changes, may_ring_alarms=may_ring_alarms)
     return updated
 
 
@@ -91,15 +93,26 @@ def _note_answers(addressed: Addressed, outgoing: Sequence[Outgoing]) -> None:
             log_failure("Could not record a delivery state", error, notification_id=id)
 
 
-def _report(notification: Notification, changes: list[tuple[str, Delivery]]) -> None:
+def _may_be_made_up(state: State) -> bool:
+    """Anyone can opt in as a guest, with a subscription that is bound to fail."""
+    guest = state.participant.guest
+    if guest is None or guest.is_imported:
+        return False
+    records = (record for each in state.lifecycle.browsers.values() for record in each.live)
+    return all(record.delivery_state != "accepted" for record in records)
+
+
+def _report(
+    notification: Notification, changes: list[tuple[str, Delivery]], *, may_ring_alarms: bool = True
+) -> None:
     """`changes` are the log's new or changed entries, each with its provider."""
     for provider, entry in changes:
         count("Deliveries", outcome=entry.outcome, push_service=provider)
     entries = [entry for _, entry in changes]
     # Once for a notification, so that one person's many browsers cannot ring an alarm.
-    if any(entry.reason is Reason.KEY_MISMATCH for entry in entries):
+    if may_ring_alarms and any(entry.reason is Reason.KEY_MISMATCH for entry in entries):
         count("KeyMismatches")
-    if any(entry.was_given_up for entry in entries):
+    if may_ring_alarms and any(entry.was_given_up for entry in entries):
         count("DeliveriesAbandoned")
     outcomes = [f"{e.channel} {e.outcome} {e.reason or ''}".strip() for e in entries]
     logger.info("Attempted", extra={"notification_id": str(notification.id), "outcomes": outcomes})

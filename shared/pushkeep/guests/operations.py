@@ -1,12 +1,10 @@
 """What a visitor does without a login: opting in, and being recognised."""
 
-import secrets
-
 from pushkeep import clock
 from pushkeep.errors import Code, Refusal
-from pushkeep.guests import lookup, quota
+from pushkeep.guests import holders, quota, replays
 from pushkeep.guests.messages import GuestAccess, GuestSubscribed
-from pushkeep.participants import guest_lookups, guest_tokens
+from pushkeep.participants import guest_tokens
 from pushkeep.participants.store import guest_ref
 from pushkeep.subscriptions import operations as subscriptions
 from pushkeep.subscriptions.messages import Subscribe
@@ -20,8 +18,10 @@ def opt_in(request: Subscribe) -> GuestSubscribed:
         raise Refusal(Code.SUBSCRIPTION_ENDED)
     try:
         return _opt_in(request)
-    except guest_lookups.Taken:
-        # A concurrent request has made the guest, whom this one now finds.
+    except Refusal as refusal:
+        if refusal.code is not Code.SUBSCRIPTION_ENDED:
+            raise
+        # A concurrent request may have made the guest, whom this one now finds.
         return _opt_in(request)
 
 
@@ -34,27 +34,27 @@ def recognise(subscription: Subscription) -> GuestAccess:
 
 def _opt_in(request: Subscribe) -> GuestSubscribed:
     subscription = request.subscription
-    nonce = request.request_id or secrets.token_hex(12)
-    guest_id = _holders_id(subscription) or lookup.id_for(subscription, nonce)
+    guest_id = _holders_id(subscription) or holders.new_id()
 
     def admit(state: State) -> None:
         if state.participant.closure:
             raise Refusal(Code.SUBSCRIPTION_ENDED)
+        state.also += replays.use_once(request)
         if state.participant.guest is None:
             state.also.append(quota.take_one())
-            lookup.start(state, guest_id)
-        elif lookup.live_browser(state, subscription) is None:
+            holders.start(state, guest_id)
+        elif holders.live_browser(state, subscription) is None:
             raise Refusal(Code.SUBSCRIPTION_ENDED)
 
     subscribed = subscriptions.record_consent(guest_ref(guest_id), request, admit)
     if subscribed.device_token is None:
-        # A replay of an opt-in that has ended since. Its subscription opens nothing any more.
+        # A replay of the opt-in to one topic, which has ended while another goes on.
         raise Refusal(Code.SUBSCRIPTION_ENDED)
     return GuestSubscribed(**dict(subscribed), **dict(_access(guest_id)))
 
 
 def _holders_id(subscription: Subscription) -> str | None:
-    holder = lookup.holder_of(subscription)
+    holder = holders.holder_of(subscription)
     return holder.participant.user_id if holder else None
 
 

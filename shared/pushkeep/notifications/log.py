@@ -55,6 +55,7 @@ class Reason(StrEnum):
     SUPERSEDED = auto()
     ALREADY_READ = auto()
     ALREADY_CLICKED = auto()
+    ALREADY_PUSHED = auto()
     DELETED = auto()
 
     # Suppressed: it is left to the digest. Accepted: a digest had it.

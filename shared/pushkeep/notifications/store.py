@@ -156,6 +156,12 @@ def unfinished(ref: str, since: datetime) -> Iterator[Item]:
     return _due_since(ref, since, keep="attribute_exists(#job)")
 
 
+def pushed_broadcasts(ref: str, since: datetime) -> Iterator[str]:
+    """The ids of those that have gone out since then, or are in a worker's hands; newest first."""
+    keep = "attribute_exists(#broadcast) AND (#status = :sent OR attribute_exists(#lease))"
+    return (item["broadcast"] for item in _due_since(ref, since, keep=keep, sent="sent"))
+
+
 def unread_since(ref: str, since: datetime) -> Iterator[Notification]:
     """Those never read, newest first. Unlike the index, the table has what has just arrived."""
     return filter(None, map(if_current, _due_since(ref, since, keep=_NEVER_READ)))

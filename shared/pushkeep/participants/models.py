@@ -9,6 +9,7 @@ from pushkeep.catalog.models import Catalog
 from pushkeep.fields import Model
 from pushkeep.participants.hints import Hints
 from pushkeep.participants.preferences import Preferences
+from pushkeep.settings import settings
 
 CONFIRMATION_WINDOW = timedelta(days=1)
 
@@ -44,6 +45,7 @@ class DailyWrites(Model):
 class Guest(Model):
     until: datetime  # when nothing is left of the last record, and the guest is erased
     lookup: str | None = None  # while a record is live: see guest_lookups.py
+    is_imported: bool | None = None  # None: they opted in themselves, as anyone can
 
 
 class Participant(Model):
@@ -108,6 +110,11 @@ class Participant(Model):
 
     def is_current_guest(self, now: datetime) -> bool:
         return self.guest is not None and now < self.guest.until
+
+    @property
+    def is_locked_out(self) -> bool:
+        """A guest while guests are off. They cannot refuse anything, so they are sent nothing."""
+        return self.guest is not None and not settings().allow_guests
 
     def reopen(self) -> None:
         self.earlier_closure = self.last_erasure

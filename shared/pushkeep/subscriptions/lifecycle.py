@@ -1,6 +1,7 @@
 """Every transition of the three state machines. No I/O: time and new ids are handed in."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from pushkeep.subscriptions.models import (
@@ -16,7 +17,7 @@ from pushkeep.subscriptions.models import (
     SealedSubscription,
     Successor,
 )
-from pushkeep.subscriptions.policy import ROTATION_LINK, Policy
+from pushkeep.subscriptions.policy import CLAIM_MEMORY, ROTATION_LINK, Policy
 
 MAX_LIVE_BROWSERS = 20
 MAX_ENDED_BROWSERS = 40
@@ -50,6 +51,7 @@ class Lifecycle:
         # A record confirmed within this interval keeps its dates, which saves a write.
         self.renewal_interval = timedelta(0)
         self.max_live_browsers = MAX_LIVE_BROWSERS
+        # The subscription that the transition has taken as working: a guest is found by it.
         self.last_confirmed: SealedSubscription | None = None
         self._new_id = new_id
         self.settle()
@@ -74,6 +76,11 @@ class Lifecycle:
             browser = successor
         return browser
 
+    def turned_off_at(self, browser_id: str, consent: Consent) -> datetime | None:
+        browser = self.browsers.get(browser_id)
+        same = [each for each in browser.records if each.is_same_as(consent)] if browser else []
+        return max((self.policy.ended_at(r) for r in same if r.was_turned_off), default=None)
+
     # --- What the person does ---
 
     def subscribe(
@@ -93,16 +100,17 @@ class Lifecycle:
         self._make_room(browser)
         return browser, record
 
-    def claim(self, sealed: SealedSubscription, guests: Sequence[Record]) -> None:
-        """Takes over a guest's consent, except what the person has turned off here since."""
-        known = self.browsers.get(sealed.browser_id)
-        turned_off = [each for each in known.records if each.was_turned_off] if known else []
-        for record in guests:
-            consented_at = record.created_at
-            ends = [self.policy.ended_at(each) for each in turned_off if each.is_same_as(record)]
-            if all(end < consented_at for end in ends):
-                self.subscribe(sealed, record, "claimed")
-        self.browsers[sealed.browser_id].claimed_at = self.now
+    def claim(
+        self, sealed: SealedSubscription, guests_browser: Browser, consents: Iterable[Consent]
+    ) -> None:
+        """Takes over these consents from a guest, with what is known of their route."""
+        carried = replace(sealed, key_version=guests_browser.key_version)
+        for consent in consents:
+            self.subscribe(carried, consent, "claimed")
+        browser = self.browsers[sealed.browser_id]
+        browser.claimed_at = self.now
+        if guests_browser.is_stale and browser.sealed_route:
+            self.answered(browser.id, browser.sealed_route, "stale")
 
     def renew(self, browser: Browser, records: Iterable[Record], at: datetime) -> None:
         """The person showed at that time that pushes for these records reach them."""
@@ -174,7 +182,9 @@ class Lifecycle:
                 carried[-1].rotated_from = record.id
         self._confirm(new, sealed, carried, "rotated_in")
         self.end(old, "rotated")
-        new.claimed_at = new.claimed_at or old.claimed_at
+        if old.claimed_at:
+            new.claimed_at = old.claimed_at
+            new.guest_broadcasts = old.guest_broadcasts
         old.successor = Successor(
             browser_id=new.id, grant=new.grant, until=self.now + ROTATION_LINK
         )
@@ -211,6 +221,8 @@ class Lifecycle:
             for record in browser.records:
                 if record.created_at + ROTATION_LINK <= self.now:
                     record.rotated_from = None
+            if browser.claimed_at and browser.claimed_at + CLAIM_MEMORY <= self.now:
+                browser.claimed_at = browser.guest_broadcasts = None
             if browser.successor and browser.successor.until <= self.now:
                 browser.successor = None
             if not browser.live:

@@ -103,7 +103,9 @@ class Browser(Model):
     records: list[Record] = Field(default_factory=list)
     successor: Successor | None = None
     expires_at: datetime | None = None  # the subscription's own end, which most browsers leave out
-    claimed_at: datetime | None = None  # when it stopped being a guest's
+    # For a while after a claim: when that was, and what the browser had been pushed as a guest.
+    claimed_at: datetime | None = None
+    guest_broadcasts: list[str] | None = None
 
     @property
     def live(self) -> list[Record]:

@@ -7,6 +7,8 @@ from datetime import datetime, timedelta
 from pushkeep.subscriptions.models import Browser, NextAction, Record
 
 ROTATION_LINK = timedelta(days=7)
+# Longer than a broadcast can wait, which is at most its ttl.
+CLAIM_MEMORY = timedelta(days=30)
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Policy:
         """The first moment at which time alone changes this browser."""
         dates = [r.retention_until if r.is_live else self.forget_at(r) for r in browser.records]
         dates += [r.created_at + ROTATION_LINK for r in browser.records if r.rotated_from]
+        dates += [browser.claimed_at + CLAIM_MEMORY] if browser.claimed_at else []
         return min([*dates, browser.successor.until] if browser.successor else dates)
 
     def next_action(self, record: Record) -> NextAction:

@@ -33,6 +33,11 @@ T = TypeVar("T")
 PREFIX = f"{participants.SORT_KEY}#browser#"
 
 
+class SubscriptionTaken(Refusal):
+    def __init__(self) -> None:
+        super().__init__(Code.SUBSCRIPTION_ENDED, "Another guest holds this subscription.")
+
+
 @dataclass
 class State:
     participant: Participant
@@ -137,10 +142,9 @@ def guest_after(guest: Guest, lifecycle: Lifecycle) -> Guest:
     """A guest lasts as long as their records, and is found by their one live subscription."""
     records = [record for browser in lifecycle.browsers.values() for record in browser.records]
     until = max(map(lifecycle.policy.forget_at, records), default=min(guest.until, lifecycle.now))
-    if not any(record.is_live for record in records):
-        return Guest(until=until)
-    confirmed = lifecycle.last_confirmed
-    return Guest(until=until, lookup=confirmed.lookup_hash if confirmed else guest.lookup)
+    lookup = lifecycle.last_confirmed.lookup_hash if lifecycle.last_confirmed else guest.lookup
+    is_live = any(record.is_live for record in records)
+    return guest.model_copy(update={"until": until, "lookup": lookup if is_live else None})
 
 
 def item_of(ref: str, browser: Browser, policy: Policy) -> Item:
@@ -199,7 +203,7 @@ def _commit(state: State, changes: list[Change]) -> None:
     old_guest = participant.guest
     if old_guest:
         participant.guest = guest_after(old_guest, lifecycle)
-        state.also += _move_lookup(participant.ref, old_guest.lookup, participant.guest.lookup)
+        state.also += _lookup_changes(participant.ref, old_guest, participant.guest)
     if not (changes or state.also or state.has_new_hints or participant.guest != old_guest):
         return
     participant.communities = communities_of(lifecycle.browsers.values())
@@ -216,14 +220,17 @@ def _commit(state: State, changes: list[Change]) -> None:
         participant.revision = revision
 
 
-def _move_lookup(ref: str, old: str | None, new: str | None) -> list[writes.Write]:
-    holder = guest_lookups.ref_at(new) if new and new != old else None
-    if new and holder not in (None, ref):
+def _lookup_changes(ref: str, old: Guest, new: Guest) -> list[writes.Write]:
+    """Raises SubscriptionTaken if it would lead to two guests."""
+    is_new = new.lookup != old.lookup
+    holder = guest_lookups.ref_at(new.lookup) if new.lookup and is_new else None
+    if holder and holder != ref:
         # Their records may have run out before the job that stores this has come.
-        expire(str(holder))
-        if guest_lookups.ref_at(new):
-            raise guest_lookups.Taken
-    return guest_lookups.move(ref, old, new)
+        expire(holder)
+        theirs = participants.get(holder).guest
+        if theirs and theirs.lookup == new.lookup:
+            raise SubscriptionTaken
+    return guest_lookups.changes(ref, old, new, replacing=holder)
 
 
 def _is_up_to_date(item: Item | None, browser: Browser | None, now: datetime) -> bool:

@@ -32,6 +32,7 @@ KEYS = {
     "channels/email/schedule.py": [Kind.MAIL_SCHEDULE],
     "digests/store.py": [Kind.DIGEST],
     "guests/quota.py": [Kind.GUEST_QUOTA],
+    "guests/replays.py": [Kind.GUEST_REQUEST],
     "idempotency.py": [Kind.IDEMPOTENCY_RECORD],
     "inbox/clicks.py": [Kind.CLICK_ALARM],
     "live/connections.py": [Kind.USED_TICKET],
@@ -80,7 +81,7 @@ def test_every_task_and_participant_field_was_considered():
 @pytest.mark.slow
 def test_an_item_of_every_kind_meets_its_rule(stack, backups, pushkeep, ada, sender):
     stack.set(ALLOW_GUESTS=True)
-    stack.guest()
+    stack.guest(request_id="once")
     get_a_batch_and_a_digest(stack, sender)
     mistake = broadcast(sender, user_ids=["cy"], title=None, body=None, **COMMENT)
     sender.post(f"/admin/broadcasts/{mistake['id']}/retract")

@@ -3,15 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pushkeep.account import closure
-from pushkeep.guests import lookup
-from pushkeep.participants import guest_lookups
+from pushkeep.guests import holders
 from pushkeep.participants import store as participants
-from pushkeep.participants.models import Participant
 from pushkeep.settings import settings
 from pushkeep.subscriptions import store
 from pushkeep.subscriptions.store import State
-from pushkeep.table import writes
 from pushkeep_cli.operate.importing.adoption import Adoption
 from pushkeep_cli.operate.importing.outcomes import Outcome
 from pushkeep_cli.operate.importing.rows import Row
@@ -25,7 +21,7 @@ class Owner(NamedTuple):
 def owner_of(row: Row) -> Owner:
     if row.user_id:
         return Owner(row.user_id, is_guest=False)
-    return Owner(row.guest_id or lookup.id_for(row.subscription), is_guest=True)
+    return Owner(row.guest_id or holders.id_for(row.subscription), is_guest=True)
 
 
 def adopt(owner: Owner, rows: list[Row], *, dry_run: bool) -> list[Outcome]:
@@ -53,11 +49,7 @@ def _adopt_person(user_id: str, rows: list[Row], dry_run: bool) -> list[Outcome]
             return outcomes
         return [Outcome.IMPORTED_ON_TRUST if o is Outcome.IMPORTED else o for o in outcomes]
 
-    outcomes = _apply(transition, state, dry_run)
-    for row, outcome in zip(rows, outcomes, strict=True):
-        if outcome is Outcome.HELD_BY_GUEST and not dry_run:
-            _close_if_unused(lookup.id_for(row.subscription))
-    return outcomes
+    return _apply(transition, state, dry_run)
 
 
 def _cannot_be_alias(user_id: str) -> bool:
@@ -69,57 +61,35 @@ def _guests_say(row: Row) -> Outcome | None:
     """A person's copy of a guest's subscription would double its pushes, or undo its opt-out."""
     if not settings().allow_guests:
         return None
-    if lookup.holder_of(row.subscription):
+    if holders.holder_of(row.subscription):
         return Outcome.HELD_BY_GUEST
-    imported = participants.get(participants.guest_ref(lookup.id_for(row.subscription)))
-    return None if _is_unused(imported) else Outcome.GUEST_GONE
+    return Outcome.GUEST_GONE if holders.was_given_up(row.subscription) else None
 
 
 def _adopt_guest(guest_id: str, rows: list[Row], dry_run: bool) -> list[Outcome]:
-    holder = lookup.holder_of(rows[0].subscription)
-    if holder and holder.participant.user_id != guest_id:
-        if not dry_run:
-            _close_if_unused(guest_id)
-        if any(row.guest_id for row in rows):
-            return [Outcome.HELD_BY_GUEST] * len(rows)
+    holder = holders.holder_of(rows[0].subscription)
+    if holder and holder.participant.user_id != guest_id and any(row.guest_id for row in rows):
+        return [Outcome.HELD_BY_GUEST] * len(rows)
 
     def transition(state: State) -> list[Outcome]:
         person = state.participant
         if person.closure:
             return [Outcome.GUEST_GONE] * len(rows)
 
-        def has_another(_: Row) -> Outcome | None:
-            return Outcome.GUEST_HAS_ANOTHER if person.guest or state.lifecycle.browsers else None
+        def objection(row: Row) -> Outcome | None:
+            if person.guest or state.lifecycle.browsers:
+                return Outcome.GUEST_HAS_ANOTHER
+            return Outcome.GUEST_GONE if holders.was_given_up(row.subscription) else None
 
-        outcomes = Adoption(state, has_another).take(rows)
+        outcomes = Adoption(state, objection).take(rows)
         if person.guest is None and Outcome.IMPORTED in outcomes:
-            lookup.start(state, guest_id)
+            holders.start(state, guest_id, is_imported=True)
         return outcomes
 
     try:
         return _apply(transition, holder or store.load(participants.guest_ref(guest_id)), dry_run)
-    except guest_lookups.Taken:
-        _close_if_unused(guest_id)
+    except store.SubscriptionTaken:
         return [Outcome.HELD_BY_GUEST] * len(rows)
-
-
-def _close_if_unused(guest_id: str) -> None:
-    """Another guest holds the subscription. Once they leave, only this marker stops a repeat."""
-
-    def read_and_write() -> closure.Closing | None:
-        person = participants.get(participants.guest_ref(guest_id))
-        if not _is_unused(person):
-            return None
-        closing = closure.prepare(person)
-        writes.apply(*closing.writes)
-        return closing
-
-    if closing := writes.optimistically(read_and_write):
-        closure.carry_out(closing)
-
-
-def _is_unused(person: Participant) -> bool:
-    return person.guest is None and person.closure is None
 
 
 def _apply(

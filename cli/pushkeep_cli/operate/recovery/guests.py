@@ -5,20 +5,21 @@ from pushkeep.participants.models import Guest, Participant
 from pushkeep.subscriptions.models import Browser
 from pushkeep.table import reads
 from pushkeep.table.items import Item
-from pushkeep_cli.operate.recovery.copying import Restore
 
 
-def settle_lookup(restore: Restore, guest: Participant) -> list[Item]:
-    """Gives the look-up item if it must be copied. Takes the guest's away if another has it now."""
-    if guest.guest is None or guest.guest.lookup is None:
+def settle_lookup(person: Participant) -> list[Item]:
+    """Gives the look-up item if the stack lacks it.
+
+    If it has one that is not theirs, the subscription has ended or passed on, and they lose it.
+    """
+    guest = person.guest
+    if guest is None or guest.lookup is None:
         return []
-    holder = guest_lookups.ref_at(guest.guest.lookup)
-    if holder == guest.ref:
-        return []
-    stored = reads.get(guest_lookups.key(guest.guest.lookup), restore.source)
-    if holder is None and stored and stored["ref"] == guest.ref:
-        return [stored]
-    guest.guest = Guest(until=guest.guest.until)
+    stored = reads.get(guest_lookups.key(guest.lookup))
+    if stored is None:
+        return [guest_lookups.item_of(person.ref, guest.lookup, guest.until)]
+    if stored.get("ref") != person.ref:
+        person.guest = guest.model_copy(update={"lookup": None})
     return []
 
 

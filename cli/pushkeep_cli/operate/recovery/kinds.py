@@ -28,6 +28,7 @@ class Kind(Enum):
     # rules.py
     IDEMPOTENCY_RECORD = r"idempotency#\w+ idempotency"
     GUEST_LOOKUP = r"guest#\w+ guest"
+    GUEST_REQUEST = r"guest#\w+ request"
     GUEST_QUOTA = r"quota#guests .+"
     BATCH_RETRACTION = r"retraction#\w+ retraction"
     MAILBOX = r"mailbox#\w+ (block|asked#.+)"

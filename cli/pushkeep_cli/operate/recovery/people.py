@@ -107,7 +107,7 @@ def _add_to_state(restore: Restore, ref: str) -> tuple[list[Key], bool]:
     is_hidden = names[ref].items_are_erased or closures.cover_items_of(ref)
     is_theirs = not is_hidden and not merging.has_changed_hands(old, names[ref])
     missing = _missing_browsers(restore, state) if is_theirs else []
-    lookups = guests.settle_lookup(restore, names[ref])
+    lookups = guests.settle_lookup(names[ref])
     if old.guest and (guest := names[ref].guest):
         missing = guests.browsers_to_restore(old.guest, guest, missing)
     batch = missing if restore.dry_run else missing[:PER_TRANSACTION]

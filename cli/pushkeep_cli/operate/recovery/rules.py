@@ -57,9 +57,9 @@ def _apply_rule(restore: Restore, items: list[Item]) -> Outcomes:
             return broadcasts.restore_broadcast(restore, broadcast_id_of(first), items)
         case Kind.IDEMPOTENCY_RECORD:
             return _restore_idempotency_record(restore, first)
-        case Kind.GUEST_LOOKUP:
+        case Kind.GUEST_LOOKUP if "ref" in first:
             return people.restore_items(restore, first["ref"], [])  # It goes with its guest.
-        case Kind.MAILBOX:
+        case Kind.MAILBOX | Kind.GUEST_LOOKUP | Kind.GUEST_REQUEST:
             return restore.copy(items)
         case Kind.BATCH_RETRACTION:
             return {}  # No batch that comes back takes further events.

@@ -39,7 +39,15 @@ class WebPushChannel:
         if not recipient.preferences.channels(notification.kind, catalog).push:
             return Reach(suppressed_by=Reason.CHANNEL_DISABLED)
         targets = browsers_for(notification, recipient.state.lifecycle, catalog)
-        return Reach(targets, reason_if_empty=Reason.NO_SUBSCRIPTIONS)
+        # A broadcast that was under way at a claim lists both the guest and the person.
+        unreached = [
+            each
+            for each in targets
+            if notification.broadcast not in (each.address.guest_broadcasts or [])
+        ]
+        if targets and not unreached:
+            return Reach(suppressed_by=Reason.ALREADY_PUSHED)
+        return Reach(unreached, reason_if_empty=Reason.NO_SUBSCRIPTIONS)
 
     def prepare(
         self, notification: Notification, recipient: Recipient, target: Target

@@ -4,12 +4,11 @@ from collections import defaultdict
 
 from pushkeep.catalog.models import Catalog
 from pushkeep.channels.targets import Target
-from pushkeep.notifications.models import Notification
+from pushkeep.notifications.models import Envelope
 from pushkeep.subscriptions.lifecycle import Lifecycle
-from pushkeep.subscriptions.models import Browser
 
 
-def browsers_for(message: Notification, lifecycle: Lifecycle, catalog: Catalog) -> list[Target]:
+def browsers_for(message: Envelope, lifecycle: Lifecycle, catalog: Catalog) -> list[Target]:
     """One for each browser, however many of its records match."""
     # A retry follows a rotation, so a browser also answers to its former endpoints' records.
     record_ids: dict[str, set[str]] = defaultdict(set)
@@ -19,13 +18,7 @@ def browsers_for(message: Notification, lifecycle: Lifecycle, catalog: Catalog) 
     targets = []
     for browser in lifecycle.browsers.values():
         matching = [record for record in browser.records if record.wants(message, catalog)]
-        if matching and not _was_a_guests(browser, message):
+        if matching:
             former_ids = frozenset(record_ids[browser.id])
             targets.append(Target(browser.push_service, browser, matching[0].id, former_ids))
     return targets
-
-
-def _was_a_guests(browser: Browser, message: Notification) -> bool:
-    """A broadcast that was under way at a claim lists both, and may have reached the guest."""
-    claimed_at = browser.claimed_at
-    return bool(message.broadcast and claimed_at and message.created_at < claimed_at)

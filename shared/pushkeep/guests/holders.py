@@ -1,5 +1,7 @@
 """Finding the guest who holds a subscription, and making one."""
 
+import secrets
+
 from pushkeep.fields import GUEST_ID_PREFIX
 from pushkeep.keys.api import digest
 from pushkeep.participants import guest_lookups
@@ -26,12 +28,21 @@ def live_browser(state: State, subscription: Subscription) -> Browser | None:
     return browser if browser and browser.live else None
 
 
-def id_for(subscription: Subscription, nonce: str | None = None) -> str:
-    """The same on a repeat, which thus meets what its guest has since ended, or their closure."""
-    return GUEST_ID_PREFIX + digest("guest id", routes.lookup_hash(subscription), nonce)
+def was_given_up(subscription: Subscription) -> bool:
+    """Whether a guest held it lately, and has ended it, rotated, or been claimed or erased."""
+    return guest_lookups.has_ended(routes.lookup_hash(subscription))
 
 
-def start(state: State, guest_id: str) -> None:
+def new_id() -> str:
+    return GUEST_ID_PREFIX + secrets.token_hex(12)
+
+
+def id_for(subscription: Subscription) -> str:
+    """For an import: a second one then meets the same guest, with what they have ended since."""
+    return GUEST_ID_PREFIX + digest("guest id", routes.lookup_hash(subscription))
+
+
+def start(state: State, guest_id: str, *, is_imported: bool = False) -> None:
     """For a transition that goes on to subscribe. Storing that sets the guest's end."""
     state.participant.user_id = guest_id
-    state.participant.guest = Guest(until=state.lifecycle.now)
+    state.participant.guest = Guest(until=state.lifecycle.now, is_imported=is_imported or None)
