@@ -2,11 +2,12 @@
 
 import base64
 import random
+import shlex
 import uuid
 
 import pytest
 
-from pushkeep_cli.operate.importing import hints, opt_outs
+from pushkeep_cli.operate.importing import hints, opt_outs, suggestions
 from pushkeep_cli.operate.importing.columns import known_as
 from pushkeep_cli.operate.importing.names import printable
 
@@ -114,3 +115,39 @@ def test_an_offset_is_no_time_zone():
 def test_a_layouts_name_for_the_user_means_nothing_in_a_list_of_closed_accounts():
     names = ("User ID", "user", "external_user_id", "subscribable_id", "guest_id")
     assert list(map(known_as, names)) == ["user_id", "user_id", None, None, None]
+
+
+@pytest.mark.parametrize(
+    ("columns", "values", "fields"),
+    [
+        ("is_valid push_enabled prefs.web.push", [True, False], ["active"]),
+        ("expired hasOptedOutOfMarketing", [True, False], ["ended"]),
+        (
+            "not_deleted account_non_expired unmuted disallow_push unverified noconsent "
+            "never_notify hide_notifications exclude_from_marketing consent_missing *",
+            [True, False],
+            ["ended", "active"],
+        ),
+        ("discarded_at", [], ["ended_at"]),
+        ("valid_until expires_at", ["2031-05-01"], ["expiration_time"]),
+        (
+            "muted_until ban_expires_at consent_lost_at unblocked_at",
+            ["2031-05-01"],
+            ["ended_at", "consented_at"],
+        ),
+        ("notification_types", [1, 7, -2], ["active_if_positive"]),
+        ("last_error bounce_count expires_in", [0, 410], []),
+        ("opt_out_code", [1, -1], []),
+    ],
+)
+def test_a_direction_is_suggested_only_where_the_name_shows_it(columns, values, fields):
+    shapes = set(map(suggestions.shape_of, values))
+    for column in columns.split():
+        assert suggestions.likely_fields(column, shapes) == fields, column
+
+
+@pytest.mark.parametrize("column", ["$(id) blocked", "it's off; ls", "*"])
+def test_a_suggested_option_is_two_words_to_a_shell(column):
+    lines = suggestions.options_for(column, ["ended"])
+    options = [shlex.split(line.partition("  if ")[0]) for line in lines]
+    assert options == [["--map", f"ended={column}"], ["--ignore", column]]

@@ -2,14 +2,11 @@
 
 import re
 from functools import lru_cache
-from typing import Literal
 
 from pushkeep_cli.operate.importing import marks
 from pushkeep_cli.operate.importing.columns import bare
 from pushkeep_cli.operate.importing.names import is_wordlike, words
-from pushkeep_cli.operate.importing.values import is_null, to_millis
-
-Shape = Literal["flag", "number", "negative number", "date", "text"]
+from pushkeep_cli.operate.importing.values import is_null
 
 
 def _any_of(text: str) -> re.Pattern[str]:
@@ -58,10 +55,14 @@ def _joined(text: str) -> str:
     return f"_{'_'.join(words(text))}_"
 
 
+def names_an_ending(column: str) -> bool:
+    return bool(_ENDING.search(_joined(column)))
+
+
 @lru_cache(maxsize=1024)
 def name_suggests(column: str) -> bool:
     name = _joined(column)
-    if _ENDING.search(name):
+    if names_an_ending(column):
         return not _MEANS_OF_LEAVING.search(name)
     return bool(_CONSENTING.search(name) or _DEADLINE.search(name)) and not _NOT_A_MARK.search(name)
 
@@ -91,30 +92,3 @@ def _says_ended(text: str) -> bool:
 def says_live(value: object) -> bool:
     """Where some rows say `subscribed`, any other word may be the opposite."""
     return isinstance(value, str) and len(value) <= _MAX_TEXT and bare(value) in marks.LIVE
-
-
-def shape_of(value: object) -> Shape | None:
-    if is_null(value):
-        return None
-    text = str(value).strip().lower()
-    if text in _FLAGS:
-        return "flag"
-    if re.fullmatch(r"-?\d{1,8}", text):
-        return "negative number" if text.startswith("-") else "number"
-    return "text" if to_millis(value) is None else "date"
-
-
-def likely_field(column: str, shape: Shape | None) -> str:
-    """What to suggest for --map."""
-    name = _joined(column)
-    is_negative = bool(_ENDING.search(name) or re.search("_(not?|off)_", name))
-    is_dated = shape is None and (re.search("_(at|on|date|time)_$", name) or _DEADLINE.search(name))
-    if shape == "date" or is_dated:
-        if _DEADLINE.search(name):
-            return "expiration_time"
-        return "ended_at" if is_negative else "consented_at"
-    if shape == "negative number":
-        return "active_if_positive"
-    if shape == "text":
-        return "ended_at" if is_negative else "status"
-    return "ended" if is_negative else "active"

@@ -2,11 +2,11 @@
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pushkeep_cli.errors import CommandError
-from pushkeep_cli.operate.importing import marks, opt_outs
+from pushkeep_cli.operate.importing import marks, opt_outs, suggestions
 from pushkeep_cli.operate.importing.duplicates import Duplicates
 from pushkeep_cli.operate.importing.formats import Entry, entries
 from pushkeep_cli.operate.importing.layouts import PLAIN
@@ -18,21 +18,12 @@ from pushkeep_cli.operate.report import progress_bar
 
 MAX_COLUMNS = 100  # of each list; JSON can have new names in every row
 _MAX_COMPARED = 1000
-_EFFECTS = {
-    "active": "import only the rows where it is true",
-    "active_if_positive": "import only the rows where it is over 0",
-    "ended": "skip the rows where it is true",
-    "status": "import the rows that say active, and skip those that say unsubscribed or the like",
-    "ended_at": "skip the rows where it has a value",
-    "consented_at": "import only the rows where it has a date",
-    "expiration_time": "skip the rows where that date has passed",
-}
 
 
 @dataclass
 class _Suspect:
     evidence: str
-    shape: opt_outs.Shape | None = None
+    shapes: set[suggestions.Shape] = field(default_factory=set)
 
 
 class Survey:
@@ -97,8 +88,8 @@ class Survey:
                 suspect = self._suspects[column.name] = _Suspect("by its name")
             elif opt_outs.value_suggests(column.path, unread.value) or self._differs(unread):
                 suspect = self._suspects[column.name] = _Suspect(f"by its value on line {line}")
-        if suspect and suspect.shape in (None, "flag"):
-            suspect.shape = opt_outs.shape_of(unread.value) or suspect.shape
+        if suspect and (shape := suggestions.shape_of(unread.value)):
+            suspect.shapes.add(shape)
 
     def _differs(self, unread: Unread) -> bool:
         """Whether the column says `active` or the like in some rows, and not in others."""
@@ -145,14 +136,12 @@ class Survey:
     def _about_suspects(self) -> Iterator[str]:
         yield "nothing was imported, since these columns are not read and may mark opt-outs."
         for name, suspect in self._suspects.items():
-            field = opt_outs.likely_field(name, suspect.shape)
             yield f"  {name or 'A column with no name'}, {suspect.evidence}. Give one of:"
-            if name:
-                yield f"    --map {shlex.quote(f'{field}={name}')}  to {_EFFECTS[field]}"
-            yield f"    --ignore {shlex.quote(name)}  if it says nothing about consent"
+            fields = suggestions.likely_fields(name, suspect.shapes)
+            yield from (f"    {option}" for option in suggestions.options_for(name, fields))
         if any(HIDDEN in name for name in self._suspects):
             yield f"{HIDDEN} stands for any name that is not shown, since it may be a secret."
-        yield f"A column can be mapped to any of {', '.join(_EFFECTS)}."
+        yield f"A column can be mapped to any of {', '.join(suggestions.MEANINGS)}."
 
 
 def _may_have_ended(reading: Reading) -> bool:
