@@ -18,7 +18,9 @@ OPT_OUT_NAMES = """
     expiryDate ends_at muted snoozed_until permission allow_push do_not_contact dnc unsub suppressed
     user.is_active deactivated_on removedAt _deleted_by_user cancelled push_status wants_push
     prefs.push.disabled consent.marketing no_push logged_out_at is_web_subscribed abgemeldet
-    deleted_by_id revoked_token status_id
+    deleted_by_id revoked_token status_id isbanned ISSTALE bannedat closedat stoppedat nopush
+    excluded ignored dismissed disconnected lapsed obsolete is_dormant is_locked failed_at
+    can_contact contactable never_notify
 """
 HARMLESS_NAMES = """
     id _id __v pk name created_at updatedAt date_created last_active lastActiveAt session_count
@@ -26,6 +28,7 @@ HARMLESS_NAMES = """
     lat long country rooted ip browser application_id device_id content_encoding user_agent email
     subscribable_type subscriber_id subscription_id subscribed_at unsubscribe_token push_service
     state banner bank_name interactive community_name notifications_sent weekend gender sdk
+    elapsed_ms collapsed exclusive unlocked_level code_postale
 """
 
 
@@ -47,6 +50,8 @@ def test_names_that_do_not():
         ("reason", "NotRegistered", True),
         ("last_error", "410 Gone", True),
         ("last_response", 410, True),
+        ("last_error", "Unexpected response code 410.", True),
+        ("promo_code", "SALE-410", False),
         ("push", False, True),
         ("prefs.notifications", "off", True),
         ("state", "Texas", False),

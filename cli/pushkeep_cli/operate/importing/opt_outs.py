@@ -17,17 +17,19 @@ def _any_of(text: str) -> re.Pattern[str]:
 # a short stem is tied to the ends of a word, as in _ban_.
 _ENDING = _any_of("""
     un_?sub de_?sub opt(ed|s)?_?(out|off) revo[kc] withdr[ae]w den(y|ied) declin refus reject
-    block black_?list _ban(ned)?_ bounc complain _spam suppress (?<!com)mute snooz paus silenc
-    disabl deactiv in_?activ invalid expir _stale _(is)?gone_ _(is)?dead_ (un|de)_?regist uninstall
+    block black_?list _ban_ banned bounc complain _spam suppress (?<!com)mute snooz paus silenc
+    disabl deactiv in_?activ invalid expir _(is)?stale _(is)?gone(at)?_ _(is)?dead_ (un|de)_?regist
     delet discard archiv remov trash destroy erase purg tombston cancel suspend terminat retired
-    _(is)?closed_ _(is)?ended_ _stop(ped)?_ _dn[cd]_ do_?not _dont_ (logged|signed)_?out forgot
-    _not?_(push|notif|contact|send|subscr) unreach undeliver
+    (?<!dis)closed _(is)?ended_ _stop_ stopped _dn[cd]_ do_?not _dont_ (logged|signed)_?out forgot
+    _(not?|never)_?(push|notif|contact|send|subscr) unreach undeliver uninstall unfollow unlink
+    exclu(de|sion) ignored dismiss disconnect lapsed(?<!elapsed)(?<!collapsed) obsolete dormant
+    _(is)?locked failed
     abgemeldet abmeld d[eé]sabonn d[eé]sinscri disiscri _baja_
 """)
 _CONSENTING = _any_of("""
     consent opt(ed|s)?_?in(?!f) permi(ssion|tted) allow grant agree gdpr enabl valid _status_
     (?<!last_)(?<!last)(?<!first_)(?<!inter)activ[eo]_ subscribed?_(?!(at|on|date|since)_)
-    _wants?_ reachable deliverable _(is)?alive_
+    _wants?_ reachable deliverable contactable _(is)?alive_ _(can|may)_?(contact|push|notif|send)
 """)
 _DEADLINE = _any_of("expir(?!ed) _until_ valid_(to|till|through)_ _ends?_(at|on|date|time)_")
 # These say nothing by themselves: `state` may be Texas, and `notifications` a list.
@@ -44,7 +46,7 @@ _ENDING_IN_TEXT = _any_of("""
     _do_not_ _(no|without)_(consent|push|notifications?)_
 """)
 _OTHER_ENDINGS = {"stop", "paused", "rejected", "deny", "block", "dnd", "dnc", "spam", "terminated"}
-_DEAD_ANSWERS = ("404", "410")
+_DEAD_ANSWER = re.compile(r"(?<![\w.:/-])(404|410)(?![\w/-]|\.\d)")
 _FLAGS = marks.YES | marks.NO
 _CODE = re.compile(r"\d|-\d+")
 _MAX_TEXT = 200
@@ -72,7 +74,7 @@ def value_suggests(column: str, value: object) -> bool:
         return False
     text = str(value).strip()
     name = _joined(column)
-    if text in _DEAD_ANSWERS and _ANSWER.search(name):
+    if _ANSWER.search(name) and _DEAD_ANSWER.search(text):
         return True
     is_switch = text.lower() in _FLAGS or _CODE.fullmatch(text)
     if is_switch and _SWITCH.search(name) and not _NOT_A_MARK.search(name):
