@@ -216,3 +216,21 @@ def test_hints_fill_only_what_the_stack_lacks(stack, load, ada):
     load([row(ada, stack.device(), locale="ca", timezone="Asia/Tokyo")])
     shown = ok(ada.get("/preferences/me"))
     assert (shown["lang"], shown["timezone"]) == ("es", "Europe/Rome")
+
+
+def test_onesignal_without_device_type_tells_other_channels_by_their_keys(stack, load):
+    live, off = stack.device(), stack.device()
+    no_keys = {"web_auth": "", "web_p256": ""}
+    rows = [onesignal(live), onesignal(off), onesignal(off, invalid_identifier="t", **no_keys)]
+    rows += [onesignal(live, identifier=each, **no_keys) for each in (APP_TOKEN, "a@b.example")]
+    rows = [{k: v for k, v in each.items() if k != "device_type"} for each in rows]
+    assert counts(load(as_csv(rows), name="a.csv")) == {"imported": 1, "skipped": 4}
+    assert reached(stack, live, off) == [1, 0]
+
+
+def test_another_model_in_a_dump_is_skipped_whatever_its_fields_are_called(stack, load):
+    dump = [
+        {"model": "shop.invoice", "fields": {"subscription": 4, "status": 3}},
+        {"model": "push_notifications.webpushdevice", "fields": django(stack.device(), user=42)},
+    ]
+    assert counts(load(dump)) == {"imported": 1, "skipped": 1}

@@ -58,10 +58,12 @@ class Reading:
     @property
     def is_other_channel(self) -> bool:
         """A row with a browser's key is Web Push, also under a code that the layout lacks."""
-        channel = self.first("channel")
-        if channel is None or self.first("p256dh"):
+        if not self.layout.web_channels or self.first("p256dh"):
             return False
-        return str(channel).strip().lower() not in self.layout.web_channels
+        if (channel := self.first("channel")) is not None:
+            return str(channel).strip().lower() not in self.layout.web_channels
+        # Then only the keys tell a browser from an app, an address or a phone number.
+        return not (self.fault or self.first("auth"))
 
 
 def read(entry: Entry, mapping: Mapping) -> Reading:

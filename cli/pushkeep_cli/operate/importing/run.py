@@ -20,7 +20,7 @@ from pushkeep_cli.operate.importing.mapping import Mapping
 from pushkeep_cli.operate.importing.names import HIDDEN
 from pushkeep_cli.operate.importing.outcomes import Outcome
 from pushkeep_cli.operate.importing.owners import Owner, adopt, owner_of
-from pushkeep_cli.operate.importing.reading import Reading, read
+from pushkeep_cli.operate.importing.reading import read
 from pushkeep_cli.operate.importing.rows import Row
 from pushkeep_cli.operate.importing.survey import Survey
 from pushkeep_cli.operate.importing.values import BadRow
@@ -118,7 +118,7 @@ class _Run:
 
     def parse(self, entry: Entry) -> _Parsed:
         try:
-            return _Parsed(entry.line, entry.item, self._judge(read(entry, self.mapping)))
+            return _Parsed(entry.line, entry.item, self._judge(entry))
         except BadRow as fault:
             # Without its traceback, which would keep the whole entry in memory.
             return _Parsed(entry.line, entry.item, BadRow(str(fault)))
@@ -135,12 +135,14 @@ class _Run:
             else:
                 self._count(each, each.row)
 
-    def _judge(self, reading: Reading) -> Row | Outcome:
+    def _judge(self, entry: Entry) -> Row | Outcome:
         """As far as the file alone can tell. Raises BadRow."""
+        reading = read(entry, self.mapping)
+        # In a row with too many cells, another value may stand for the channel.
+        if reading.is_other_channel and not entry.fault:
+            return Outcome.OTHER_CHANNEL
         if reading.fault:
             raise BadRow(reading.fault)
-        if reading.is_other_channel:
-            return Outcome.OTHER_CHANNEL
         if marks.has_ended(reading.marks):
             return Outcome.OPTED_OUT
         if rows.is_pre_vapid(reading):

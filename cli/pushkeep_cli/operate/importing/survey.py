@@ -64,10 +64,10 @@ class Survey:
             self._first_fault = f"line {entry.line}: {entry.fault}."
         if reading.layout is not PLAIN:
             self._layout = reading.layout
-        if reading.is_other_channel:
-            return
         if _may_have_ended(reading):
             self._duplicates.note_opt_out(reading)
+        if reading.is_other_channel:
+            return
         if reading.all("user_id"):
             self._duplicates.note_user(reading)
         user_type = reading.first("user_type")
