@@ -234,3 +234,23 @@ def test_another_model_in_a_dump_is_skipped_whatever_its_fields_are_called(stack
         {"model": "push_notifications.webpushdevice", "fields": django(stack.device(), user=42)},
     ]
     assert counts(load(dump)) == {"imported": 1, "skipped": 1}
+
+
+def test_a_quote_in_mysqls_output_is_text_and_joins_no_rows(stack, load):
+    devices = [stack.device() for _ in range(4)]
+    names = ['"Work', 'iMac 27"', '"Old" laptop', "NULL"]
+    rows = [
+        {"user_id": number, **django(device, name=name, active=number % 2)}
+        for number, (device, name) in enumerate(zip(devices, names, strict=True))
+    ]
+    text = "".join("\t".join(map(str, each)) + "\n" for each in [rows[0], *map(dict.values, rows)])
+    ran = load(text, name="a.tsv")
+    assert [each["line"] for each in ran.json["problems"]] == [2, 4]
+    assert reached(stack, *devices) == [0, 1, 0, 1]
+    assert stack.participant("0").records() == []
+
+
+def test_a_spreadsheets_quotes_between_tabs_are_still_quotes(stack, load):
+    notes = ["two\nlines", "a\ttab", '"Old" laptop']
+    rows = [{"a": note, **row("ada", stack.device()), "z": note} for note in notes]
+    assert counts(load(as_csv(rows, delimiter="\t"), name="a.tsv")) == {"imported": 3}

@@ -1,8 +1,9 @@
 """Reading CSV or JSON, one entry at a time. No error shows the file's text."""
 
 import csv
+import re
 from collections.abc import Callable, Iterator
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
@@ -20,6 +21,7 @@ HEADER_WITHIN = 50
 CUT_OFF = object()  # the value of a column that its row is too short for
 _SEPARATORS = ",;\t|"
 _PIECE = 8192
+_STRAY_QUOTE = re.compile(r' *"(?!([^"]|"")*"$)')
 
 IsHeader = Callable[[list[str]], bool]
 
@@ -131,19 +133,33 @@ def _object(line: int, value: object) -> Entry:
 def _table(file: TextIO, is_header: IsHeader) -> Iterator[Entry]:
     lines = _lines(file)
     above, separator, header = _find_header(lines, is_header)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = above + 1
-    try:
-        for row in reader:
-            if any(cell.strip() for cell in row) and row != header:
-                texts = map(cells.unguard, row[: len(header)])
-                fields: list[tuple[Any, Any]] = list(zip_longest(header, texts, fillvalue=CUT_OFF))
-                is_long = any(cell.strip() for cell in row[len(header) :])
-                fault = f"more cells than columns; quote a value with {separator!r}"
-                yield Entry(line, fields, fault if is_long else None)
-            line = above + reader.line_num + 1
-    except csv.Error:
-        raise Malformed(f"line {line}: a quote is not closed, or text follows it") from None
+    for line, row in _rows(lines, above + 1, separator, len(header)):
+        if any(cell.strip() for cell in row) and row != header:
+            texts = map(cells.unguard, row[: len(header)])
+            fields: list[tuple[Any, Any]] = list(zip_longest(header, texts, fillvalue=CUT_OFF))
+            is_long = any(cell.strip() for cell in row[len(header) :])
+            fault = f"more cells than columns; quote a value with {separator!r}"
+            yield Entry(line, fields, fault if is_long else None)
+
+
+def _rows(
+    lines: Iterator[str], line: int, separator: str, width: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Each with the number of its first line."""
+    for text in lines:
+        row = text.removesuffix("\n").split(separator)
+        # MySQL quotes nothing between tabs, so there a quote can open a value as its text.
+        if separator == "\t" and len(row) == width and any(map(_STRAY_QUOTE.match, row[:-1])):
+            yield line, row
+            line += 1
+            continue
+        rest = chain([text], lines)
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            yield line, next(reader)
+        except csv.Error:
+            raise Malformed(f"line {line}: a quote is not closed, or text follows it") from None
+        line += reader.line_num
 
 
 def _find_header(lines: Iterator[str], is_header: IsHeader) -> tuple[int, str, list[str]]:
