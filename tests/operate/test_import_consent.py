@@ -157,3 +157,18 @@ def test_an_opt_out_from_one_community_leaves_the_others(stack, load, ada):
     rows = [row(ada, device, community_id=name) for name in ("chess", "go")]
     load([*rows, row(ada, device, community_id="chess", active=False)])
     assert [each["communityId"] for each in ada.records()] == ["go"]
+
+
+@pytest.mark.parametrize(
+    ("column", "yes", "empty"), [("subscribed", "yes", ""), ("status", "active", "none")]
+)
+def test_an_empty_cell_that_may_be_a_columns_only_no_is_not_taken_for_a_yes(
+    stack, load, ada, column, yes, empty
+):
+    devices = [stack.device(), stack.device()]
+    rows = [row(ada, d, **{column: mark}) for d, mark in zip(devices, (yes, empty), strict=True)]
+    assert f"--map active={column}; otherwise --ignore {column}" in load(rows, status=1).err
+    assert stack.items() == []
+    assert counts(load(rows, "--ignore", column, "--dry-run")) == {"imported": 2}
+    load(rows, "--map", f"active={column}", status=1)
+    assert reached(stack, *devices) == [1, 0]

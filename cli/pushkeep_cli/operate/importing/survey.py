@@ -13,7 +13,7 @@ from pushkeep_cli.operate.importing.layouts import PLAIN
 from pushkeep_cli.operate.importing.mapping import Mapping
 from pushkeep_cli.operate.importing.names import HIDDEN
 from pushkeep_cli.operate.importing.reading import Reading, Unread, read
-from pushkeep_cli.operate.importing.values import BadRow, TooDeep
+from pushkeep_cli.operate.importing.values import BadRow, TooDeep, is_null
 from pushkeep_cli.operate.report import progress_bar
 
 MAX_COLUMNS = 100  # of each list; JSON can have new names in every row
@@ -38,6 +38,7 @@ class Survey:
         self._suspects: dict[str, _Suspect] = {}
         self._first_fault: str | None = None
         self._said_live_first: dict[str, bool] = {}  # by column
+        self._answers: dict[str, set[str]] = {}  # by column: "yes", "no" or "empty"
         self._user_types: dict[str, int] = {}  # the first two, each with its first line
 
     def run(self, path: Path, *, guests: bool) -> None:
@@ -64,7 +65,7 @@ class Survey:
             self._first_fault = f"line {entry.line}: {entry.fault}."
         if reading.layout is not PLAIN:
             self._layout = reading.layout
-        if _may_have_ended(reading):
+        if _may_have_ended(reading.marks):
             self._duplicates.note_opt_out(reading)
         if reading.is_other_channel:
             return
@@ -73,6 +74,8 @@ class Survey:
         user_type = reading.first("user_type")
         if user_type is not None and len(self._user_types) < 2:
             self._user_types.setdefault(str(user_type), entry.line)
+        for column, value in reading.switches if not entry.fault else ():
+            self._answers.setdefault(column.name, set()).add(_answer(value))
         for each in reading.unread:
             if each.column.name and len(self.unread) < MAX_COLUMNS:
                 self.unread.add(each.column.name)
@@ -113,6 +116,13 @@ class Survey:
             yield f"no column holds {', '.join(missing)}; {advice}.{self._unread_sentence()}"
         if self._suspects:
             yield "\n".join(self._about_suspects())
+        for name, answers in self._answers.items():
+            if answers == {"yes", "empty"}:
+                yield (
+                    f"nothing was imported, since {name} says yes in some rows, is empty in others "
+                    f"and never says no. If empty means no, give --map "
+                    f"{shlex.quote(f'active={name}')}; otherwise --ignore {shlex.quote(name)}."
+                )
         if len(self._user_types) > 1:
             first, second = self._user_types.values()
             yield (
@@ -144,8 +154,14 @@ class Survey:
         yield f"A column can be mapped to any of {', '.join(suggestions.MEANINGS)}."
 
 
-def _may_have_ended(reading: Reading) -> bool:
+def _answer(value: object) -> str:
+    if is_null(value):
+        return "empty"
+    return "no" if _may_have_ended([("active", value)]) else "yes"
+
+
+def _may_have_ended(row_marks: list[tuple[str, object]]) -> bool:
     try:
-        return marks.has_ended(reading.marks)
+        return marks.has_ended(row_marks)
     except BadRow:
         return True
