@@ -223,8 +223,11 @@ def test_onesignal_without_device_type_tells_other_channels_by_their_keys(stack,
     no_keys = {"web_auth": "", "web_p256": ""}
     rows = [onesignal(live), onesignal(off), onesignal(off, invalid_identifier="t", **no_keys)]
     rows += [onesignal(live, identifier=each, **no_keys) for each in (APP_TOKEN, "a@b.example")]
+    rows.append(onesignal(live, identifier="https://android.googleapis.com/gcm/send/a", **no_keys))
     rows = [{k: v for k, v in each.items() if k != "device_type"} for each in rows]
-    assert counts(load(as_csv(rows), name="a.csv")) == {"imported": 1, "skipped": 4}
+    ran = load(as_csv(rows), name="a.csv")
+    assert counts(ran) == {"imported": 1, "skipped": 5}
+    assert "line 7: skipped: a /gcm/send/ endpoint" in ran.err
     assert reached(stack, live, off) == [1, 0]
 
 

@@ -64,8 +64,8 @@ class Reading:
             return False
         if (channel := self.first("channel")) is not None:
             return str(channel).strip().lower() not in self.layout.web_channels
-        # Then only the keys tell a browser from an app, an address or a phone number.
-        return not (self.fault or self.first("auth"))
+        # An app, an address or a phone number has neither keys nor a URL.
+        return not (self.fault or self.first("auth") or "://" in str(self.first("endpoint")))
 
 
 def read(entry: Entry, mapping: Mapping) -> Reading:
