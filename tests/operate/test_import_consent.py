@@ -172,3 +172,9 @@ def test_an_empty_cell_that_may_be_a_columns_only_no_is_not_taken_for_a_yes(
     assert counts(load(rows, "--ignore", column, "--dry-run")) == {"imported": 2}
     load(rows, "--map", f"active={column}", status=1)
     assert reached(stack, *devices) == [1, 0]
+
+
+def test_a_mapped_status_does_not_take_its_empty_cells_for_a_yes_either(stack, load, ada):
+    rows = [row(ada, stack.device(), stage=word) for word in ("", "subscribed")]
+    assert "--map active=stage" in load(rows, "--map", "status=stage", status=1).err
+    assert stack.items() == []

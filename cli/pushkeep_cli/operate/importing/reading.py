@@ -42,7 +42,7 @@ class Reading:
     fault: str | None = None
     found: list[tuple[str, Any]] = field(default_factory=list)  # by field, those with a value
     unread: list[Unread] = field(default_factory=list)
-    # Read as `active` or `status` by name alone, with a value or without.
+    # The cells of `active` and `status`, where an empty one would pass for a yes.
     switches: list[tuple[Column, Any]] = field(default_factory=list)
     fields_with_a_column: set[str] = field(default_factory=set)
     options_used: set[str] = field(default_factory=set)  # their column keys
@@ -124,7 +124,7 @@ class _Reader:
         # An id or a community may look like JSON, and is text all the same.
         if name not in CONTAINERS and (_has_parts(plain) or reading.layout is PUSHKEEP):
             plain = value
-        if name in ("active", "status") and not is_mapped and value is not CUT_OFF:
+        if value is not CUT_OFF and (name == "status" or (name == "active" and not is_mapped)):
             reading.switches.append((column, plain))
         if value is CUT_OFF:
             # Too short a row could have lost its purpose, or the mark that it had ended.

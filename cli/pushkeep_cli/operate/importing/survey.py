@@ -121,7 +121,8 @@ class Survey:
                 yield (
                     f"nothing was imported, since {name} says yes in some rows, is empty in others "
                     f"and never says no. If empty means no, give --map "
-                    f"{shlex.quote(f'active={name}')}; otherwise --ignore {shlex.quote(name)}."
+                    f"{shlex.quote(f'active={name}')}; otherwise --ignore {shlex.quote(name)}. "
+                    "Either replaces any other option for that column."
                 )
         if len(self._user_types) > 1:
             first, second = self._user_types.values()
