@@ -89,7 +89,7 @@ export class Pushkeep extends EventTarget {
 
     /** @type {resources.Call} */
     const call = async (method, path, body) => {
-      const { token, isAnonymous } = await this.#readLogin(() => this.sync());
+      const { token, isAnonymous } = await this.#readLogin(true);
       if (isAnonymous && this.#guests) return this.#guests.call(method, path, body);
       if (!token) throw new PushkeepError("signed_out", "getToken() returned no token.");
       return request(method, this.#apiUrl + path, token, body);
@@ -116,8 +116,11 @@ export class Pushkeep extends EventTarget {
         if (total !== undefined && !changes.isLoggedOut) this.#setBadge(total);
       },
     });
-    const preferencesChanged = () => this.#announce("preferenceschange");
-    this.preferences = resources.preferences(call, preferencesChanged, () => changes.start());
+    this.preferences = resources.preferences(
+      call,
+      () => this.#announce("preferenceschange"),
+      () => changes.start(),
+    );
     this.devices = resources.devices(call, this);
     this.account = resources.account(call, async () => {
       await this.logout();
@@ -174,7 +177,7 @@ export class Pushkeep extends EventTarget {
     const mustAsk = Notification.permission === "default";
     if (navigator.userActivation?.isActive === false) {
       // A guest's consent is the click itself, so they need one even with permission granted.
-      if (!mustAsk) await this.#readLogin(() => this.sync()).catch(() => {});
+      if (!mustAsk) await this.#readLogin(true).catch(() => {});
       if (mustAsk || this.isAnonymous)
         throw new PushkeepError("click_required", "Call enable() from a click.");
     }
@@ -210,7 +213,7 @@ export class Pushkeep extends EventTarget {
    * @returns {Promise<Claim>}
    */
   async claim() {
-    const login = await this.#readLogin(() => this.sync());
+    const login = await this.#readLogin(true);
     if (!this.#guests) throw new TypeError("claim() needs guests: true.");
     return this.#guests.claim(login);
   }
@@ -292,8 +295,8 @@ export class Pushkeep extends EventTarget {
     return this.#guests?.exclusively(login, step) ?? exclusively(this.#apiUrl, login, step);
   }
 
-  /** @param {() => void} [onSwitch] */
-  async #readLogin(onSwitch) {
+  /** @param {boolean} [syncsOnSwitch] */
+  async #readLogin(syncsOnSwitch) {
     let login = await readLogin(this.#getToken);
     if (this.#allowsGuests) {
       const { Guests } = await import("./guests.js").catch(() => {
@@ -309,7 +312,7 @@ export class Pushkeep extends EventTarget {
       this.#show("loading");
       this.#emit("accountchange");
       this.#setBadge(null);
-      onSwitch?.();
+      if (syncsOnSwitch) this.sync();
     }
     this.#changes.setLogin(login);
     return login;

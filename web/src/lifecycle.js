@@ -1,7 +1,7 @@
 // Keeps the browser's subscription, the server's records and the stored consent in step.
 
 import * as browser from "./browser.js";
-import { PushkeepError, request } from "./http.js";
+import { request } from "./http.js";
 import { accountHash } from "./login.js";
 import { load, save } from "./store.js";
 
@@ -217,8 +217,8 @@ export class Lifecycle {
         } else if (deviceToken) {
           await this.#post("logout", { device_token: deviceToken }, null);
         } else continue;
-      } catch (error) {
-        if (!(error instanceof PushkeepError && ALREADY_ENDED.includes(error.status))) throw error;
+      } catch (/** @type {any} */ error) {
+        if (!ALREADY_ENDED.includes(error.status)) throw error;
       }
       await keepOnly((other) => other !== marker);
     }

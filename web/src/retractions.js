@@ -65,7 +65,10 @@ export class Retractions {
       this.#checkIn(POLL_MS);
       for (const id of await this.#suspects(ids)) {
         this.#asked = [...this.#asked.filter((other) => other !== id), id];
-        if (await this.#isGone(id)) await this.#close(id);
+        if (!(await this.#isGone(id))) continue;
+        // Read again: a newer push with the same tag may have taken its place during the request.
+        for (const shown of await onScreen()) if (idOf(shown) === id) shown.close();
+        this.#closed();
       }
     } catch {
       // Signed out, offline or failing: nothing is known, so the rest stay until the next check.
@@ -99,12 +102,5 @@ export class Retractions {
         throw error;
       },
     );
-  }
-
-  /** @param {string} id */
-  async #close(id) {
-    // Read again: a newer push with the same tag may have taken its place during the request.
-    for (const shown of await onScreen()) if (idOf(shown) === id) shown.close();
-    this.#closed();
   }
 }
