@@ -100,9 +100,10 @@ def test_a_guest_gets_a_broadcast_signs_in_and_gets_one_push_as_that_person(
     subscription = firefox.js("subscription()")
     device = relay.channel(subscription["endpoint"])
 
-    guests.broadcast("For everyone")
+    broadcast = guests.broadcast("For everyone")
     eventually(lambda: firefox.js("shown()") == ["For everyone"])
     assert firefox.js("(await pushkeep.inbox.list()).items[0].title") == "For everyone"
+    eventually(lambda: guests.is_done(broadcast))  # Or it could still reach Ben's inbox.
 
     shop.token = ben.token
     assert firefox.visit(shop.url) == "off"
