@@ -260,3 +260,23 @@ def test_only_a_site_with_guests_fetches_their_code(tab, shop, ana):
     shop.script = shop.script.replace("getToken, ", "")
     assert tab.visit(shop.url) == "api-error"
     assert tab.js("pushkeep.error.code") == "guests_not_loaded"
+
+
+def test_a_failing_get_token_neither_makes_nor_ends_a_guest(tab, shop, guests, subscriptions):
+    shop.token = "not a JWT"
+    assert tab.visit(shop.url) == "api-error"
+    # Outside a click, with a getToken that fails once more and then works.
+    refusal = tab.js("""(() => {
+        Object.defineProperty(navigator, "userActivation", {value: {isActive: false}});
+        let reads = 0;
+        Object.defineProperty(window, "token", {get: () => (reads++ ? null : "not a JWT")});
+        return pushkeep.enable().catch((error) => error.code);
+    })()""")
+    assert (refusal, held(tab)) == ("token_unavailable", None)
+
+    shop.token = None
+    guest_id = opt_in(tab, shop)
+    shop.token = "not a JWT"
+    assert tab.visit(shop.url) == "api-error"
+    assert tab.js("pushkeep.logout()") == KEPT
+    assert guests.holder_of(subscriptions[0]) == guest_id

@@ -175,11 +175,12 @@ export class Pushkeep extends EventTarget {
   async enable(topic = {}) {
     if (obstacle()) return this.sync();
     const mustAsk = Notification.permission === "default";
-    if (navigator.userActivation?.isActive === false) {
+    if (
+      navigator.userActivation?.isActive === false &&
       // A guest's consent is the click itself, so they need one even with permission granted.
-      if (!mustAsk) await this.#readLogin(true).catch(() => {});
-      if (mustAsk || this.isAnonymous)
-        throw new PushkeepError("click_required", "Call enable() from a click.");
+      (mustAsk || (this.#allowsGuests && (await this.#readLogin(true)).isAnonymous))
+    ) {
+      throw new PushkeepError("click_required", "Call enable() from a click.");
     }
     this.#enabling = true;
     try {
@@ -297,14 +298,15 @@ export class Pushkeep extends EventTarget {
 
   /** @param {boolean} [syncsOnSwitch] */
   async #readLogin(syncsOnSwitch) {
-    let login = await readLogin(this.#getToken);
+    // First, so that a logout spares the guest even if getToken fails.
     if (this.#allowsGuests) {
       const { Guests } = await import("./guests.js").catch(() => {
         throw new PushkeepError("guests_not_loaded", "guests.js could not be loaded.");
       });
       this.#guests ??= new Guests(this, this.#apiUrl);
-      login = await this.#guests.identify(login);
     }
+    let login = await readLogin(this.#getToken);
+    if (this.#guests) login = await this.#guests.identify(login);
     const previous = this.#login;
     this.#login = login;
     if (previous && previous.subject !== login.subject) {
