@@ -280,3 +280,18 @@ def test_a_failing_get_token_neither_makes_nor_ends_a_guest(tab, shop, guests, s
     assert tab.visit(shop.url) == "api-error"
     assert tab.js("pushkeep.logout()") == KEPT
     assert guests.holder_of(subscriptions[0]) == guest_id
+
+
+def test_a_change_is_never_made_for_whoever_took_the_askers_place(
+    tab, shop, guests, subscriptions, ben
+):
+    guest_id = opt_in(tab, shop)
+    ben.send("For Ben")
+
+    # A sign-in that the page has not heard of, and then a login that has run out.
+    for token in (ben.token, None):
+        erase = "pushkeep.account.erase().catch((error) => error.code)"
+        assert tab.js(f"window.token = {json.dumps(token)}, {erase}") == "account_changed"
+        tab.js("pushkeep.sync()")
+    assert guests.holder_of(subscriptions[0]) == guest_id
+    assert len(ben.call("GET", "/notifications")) == 1

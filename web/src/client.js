@@ -89,7 +89,9 @@ export class Pushkeep extends EventTarget {
 
     /** @type {resources.Call} */
     const call = async (method, path, body) => {
+      const guestId = this.#login && this.guestId;
       const { token, isAnonymous } = await this.#readLogin(true);
+      this.#guests?.guard(method, guestId);
       if (isAnonymous && this.#guests) return this.#guests.call(method, path, body);
       if (!token) throw new PushkeepError("signed_out", "getToken() returned no token.");
       return request(method, this.#apiUrl + path, token, body);

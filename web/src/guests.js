@@ -74,6 +74,18 @@ export class Guests {
   }
 
   /**
+   * Refuses a change, such as an erasure, that a guest asked for and that would now be made for
+   * somebody else, or the reverse.
+   * @param {string} method
+   * @param {string | null | undefined} guestId The page's when it asked. Undefined while loading.
+   */
+  guard(method, guestId) {
+    if (method !== "GET" && guestId !== undefined && guestId !== this.#client.guestId) {
+      throw new PushkeepError("account_changed", "The account has changed.");
+    }
+  }
+
+  /**
    * Calls the API with the guest's token.
    * @type {import("./resources.js").Call}
    */
