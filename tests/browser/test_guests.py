@@ -295,3 +295,15 @@ def test_a_change_is_never_made_for_whoever_took_the_askers_place(
         tab.js("pushkeep.sync()")
     assert guests.holder_of(subscriptions[0]) == guest_id
     assert len(ben.call("GET", "/notifications")) == 1
+
+
+def test_a_refused_claim_leaves_the_guest_as_they_were(tab, shop, guests, subscriptions, ben):
+    opt_in(tab, shop)
+    shop.token = ben.expired_token
+    tab.visit(shop.url)
+    assert tab.js("pushkeep.claim().catch((error) => error.status)") == 401
+
+    tab.page.goto(f"{shop.url}/elsewhere")
+    guests.erase(subscriptions[0])
+    shop.token = None
+    assert (tab.visit(shop.url), held(tab)) == ("off", None)

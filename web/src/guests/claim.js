@@ -28,7 +28,15 @@ export async function claim(person, stored, login) {
   consent.claimedBy = await accountHash(login);
   await save(stored);
   const body = { guest_token: access.access_token, subscription };
-  const { data } = await request("POST", `${stored.apiUrl}/guests/claim`, login.token, body);
+  const url = `${stored.apiUrl}/guests/claim`;
+  const { data } = await request("POST", url, login.token, body).catch(async (error) => {
+    // A refusal leaves no doubt.
+    if (error.status >= 400 && error.status < 500) {
+      consent.claimedBy = undefined;
+      await save(stored);
+    }
+    throw error;
+  });
 
   if (data.records.some(isLive)) {
     await person.remember(worker, subscription, data.records, data.device_token);
