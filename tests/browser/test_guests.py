@@ -307,3 +307,19 @@ def test_a_refused_claim_leaves_the_guest_as_they_were(tab, shop, guests, subscr
     guests.erase(subscriptions[0])
     shop.token = None
     assert (tab.visit(shop.url), held(tab)) == ("off", None)
+
+
+def test_a_site_with_no_login(tab, shop, guests, subscriptions):
+    shop.script = shop.script.replace("getToken, ", "")
+    shop.token = "never read"
+    guest_id = opt_in(tab, shop)
+    guests.send(guest_id, "Welcome")
+    assert tab.visit(shop.url) == "on"
+    expect(button(tab, "Notifications, Unread: 1")).to_be_visible()
+    assert tab.js("pushkeep.claim()") == {"status": "signed-out", "guestId": None}
+
+    # Removing the device is turning off, so the guest can still erase.
+    tab.page.get_by_role("button", name="Remove").click()
+    expect(button(tab, TURN_ON)).to_be_visible()
+    assert (held(tab), tab.js("pushkeep.guestId")) == (None, guest_id)
+    assert tab.js("(await pushkeep.account.erase()).stores")

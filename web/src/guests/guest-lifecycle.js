@@ -3,7 +3,7 @@
 import * as browser from "../browser.js";
 import { request } from "../http.js";
 import { Lifecycle, subscribeBody } from "../lifecycle.js";
-import { guestIdOf } from "./lookup.js";
+import { findGuest, guestIdOf } from "./lookup.js";
 import { PersonLifecycle } from "./person-lifecycle.js";
 
 /** @import { Stored } from "../store.js" */
@@ -55,7 +55,9 @@ export class GuestLifecycle {
   async optOut(topic) {
     // The last chance for a token, which leaves them an hour to export or erase.
     if (this.#stored.consent || !this.#session.token) {
-      await this.#session.renew(this.#stored).catch(() => {});
+      const found = await findGuest(this.#stored).catch(() => null);
+      // Without one they keep the token that they have: removing the device ends the records first.
+      if (found) this.#session.start(found.access);
     }
     return this.#lifecycle(this.#session.token).optOut(topic);
   }

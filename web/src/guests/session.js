@@ -53,19 +53,15 @@ export class GuestSession {
   }
 
   /**
-   * Trades the subscription for a new token. The caller holds the lock.
+   * The token, or else a new one for the subscription. The caller holds the lock.
    * @param {Stored} stored
    */
-  async renew(stored) {
+  async validToken(stored) {
+    if (this.token) return this.token;
     const found = await findGuest(stored);
     if (found) this.start(found.access);
     else this.forget();
     return this.login.token;
-  }
-
-  /** @param {Stored} stored */
-  async validToken(stored) {
-    return this.token ?? this.renew(stored);
   }
 
   /**
