@@ -265,13 +265,9 @@ def test_only_a_site_with_guests_fetches_their_code(tab, shop, ana):
 def test_a_failing_get_token_neither_makes_nor_ends_a_guest(tab, shop, guests, subscriptions):
     shop.token = "not a JWT"
     assert tab.visit(shop.url) == "api-error"
-    # Outside a click, with a getToken that fails once more and then works.
-    refusal = tab.js("""(() => {
-        Object.defineProperty(navigator, "userActivation", {value: {isActive: false}});
-        let reads = 0;
-        Object.defineProperty(window, "token", {get: () => (reads++ ? null : "not a JWT")});
-        return pushkeep.enable().catch((error) => error.code);
-    })()""")
+    # Playwright's scripts count as clicks.
+    tab.js("void Object.defineProperty(navigator, 'userActivation', {value: {isActive: false}})")
+    refusal = tab.js("pushkeep.enable().catch((error) => error.code)")
     assert (refusal, held(tab)) == ("token_unavailable", None)
 
     shop.token = None

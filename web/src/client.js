@@ -301,7 +301,7 @@ export class Pushkeep extends EventTarget {
   /** @param {boolean} [syncsOnSwitch] */
   async #readLogin(syncsOnSwitch) {
     // First, so that a logout spares the guest even if getToken fails.
-    if (this.#allowsGuests) {
+    if (this.#allowsGuests && !this.#guests) {
       const { Guests } = await import("./guests.js").catch(() => {
         throw new PushkeepError("guests_not_loaded", "guests.js could not be loaded.");
       });
