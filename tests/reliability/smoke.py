@@ -14,12 +14,14 @@ TEXT = {"title": "Hello", "body": "A test"}
 
 def run(stack):
     _first_deploy(stack)
+    stack.set(ALLOW_GUESTS="true")
     walk(stack)
 
 
 def walk(stack):
     """Also runs on MiniStack, so it may use only what second_opinion/deployment.py has."""
     walk_as(stack, stack.participant(alias="ada"))
+    _guests(stack)
 
 
 def walk_as(stack, ada):
@@ -144,6 +146,34 @@ def _leaving(stack, ada, admin, phone):
     admin.send("bob", key="last")
     ok(admin.delete("/admin/participants/bob"))
     assert ok(admin.get("/admin/participants/bob/closure"))["status"] == "complete"
+
+
+def _guests(stack):
+    admin = stack.admin()
+    ok(stack.anonymous.get("/guests/vapid-public-key"))
+    guest = stack.guest(request_id="first")
+    phone = stack.device()
+    rotation = {"device_token": guest.device.device_token, "subscription": phone.subscription}
+    ok(stack.anonymous.post("/webpush/rotate", rotation))
+    guest.device = phone
+    guest.sign_in()
+    admin.deliver(guest)
+    click = {"token": phone.pushes[0].json["data"]["click_tracking_token"]}
+    ok(stack.anonymous.post("/notifications/track-click", click))
+    assert [entry["guest_id"] for entry in guest.inbox()] == [guest.id]
+
+    cy = stack.participant(alias="cy")
+    ok(cy.post("/guests/claim", guest.claim))
+    assert guest.get("/notifications").status_code == 401
+    admin.deliver(cy)
+    assert len(phone.pushes) == 2
+
+    assert ok(stack.guest().delete("/account"))["status"] == "complete"
+    named = {"guest_id": stack.guest().id}
+    assert ok(admin.get("/admin/participants/-", query_string=named))["diagnosis"]
+    ok(admin.delete("/admin/participants/-", query_string=named))
+    receipt = ok(admin.get("/admin/participants/-/closure", query_string=named))
+    assert receipt["status"] == "complete"
 
 
 def _follow_link(stack, action):

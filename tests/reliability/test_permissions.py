@@ -14,6 +14,7 @@ from tests.reliability.smoke import TEXT
 from tests.support.callers import ok, refusal
 
 from pushkeep.live.store import MAX_CONNECTIONS
+from pushkeep_cli.local import template
 from pushkeep_cli.local.resources import QUEUE, physical_name
 
 TABLE = physical_name("Table")
@@ -36,6 +37,9 @@ def test_every_grant_is_used(stack, strict_aws, tally):
         a_digest_is_asked_for,
         a_scheduled_list_is_retracted,
         open_tabs_hear_of_every_change,
+        a_guests_token_is_checked_on_each_route,
+        an_expired_guest_gives_way_to_a_new_one,
+        a_claim_closes_tabs_and_leaves_erasure_to_a_job,
     ):
         stack.reset()
         path(stack)
@@ -53,10 +57,11 @@ def test_every_grant_is_used(stack, strict_aws, tally):
 
 def forgotten_browsers_are_deleted_in_passing(stack):
     """Whoever next changes a participant deletes a browser whose last record is past its date."""
-    people = [stack.participant() for _ in range(7)]
+    people = [stack.participant() for _ in range(9)]
     phones = [person.subscribe() for person in people]
     for person in people:
         person.unsubscribe(person.subscribe())
+    unclicked = [stack.admin().deliver(person) for person in people[6:8]]
     stack.skip(days=31)
     admin, seen = stack.admin(), {"permission": "denied", "subscription": None}
 
@@ -67,7 +72,41 @@ def forgotten_browsers_are_deleted_in_passing(stack):
     rotation = {"device_token": phones[4].device_token, "subscription": None}
     ok(stack.anonymous.post("/webpush/rotate", rotation))
     ok(admin.post("/admin/broadcasts", {"user_ids": [people[5].subject], **TEXT}), 202)
+    ok(people[6].post(f"/notifications/{unclicked[0]['id']}/click", {}))
+    click = {"token": phones[7].pushes[0].json["data"]["click_tracking_token"]}
+    ok(stack.anonymous.post("/notifications/track-click", click))
     stack.advance(days=61)  # The last one is left to its date.
+
+
+def a_guests_token_is_checked_on_each_route(stack):
+    stack.set(ALLOW_GUESTS="true")
+    guest = stack.guest()
+    ok(guest.delete("/account"))
+    for route in template.triggers("HttpApi"):
+        method, path = route.properties["Method"], route.properties["Path"]
+        if path.startswith(("/notifications", "/preferences", "/webpush", "/account")):
+            status = guest.request(method, path.format(id="any"), {}).status_code
+            needs_no_bearer = path.endswith(("/track-click", "/rotate"))
+            assert status == (422 if needs_no_bearer else 401), path
+
+
+def an_expired_guest_gives_way_to_a_new_one(stack):
+    stack.set(ALLOW_GUESTS="true")
+    first = stack.guest()
+    stack.skip(days=91)
+    assert stack.guest(first.device).id != first.id
+    stack.advance(days=7)
+
+
+def a_claim_closes_tabs_and_leaves_erasure_to_a_job(stack):
+    stack.set(ALLOW_GUESTS="true")
+    ada, guest = stack.participant(), stack.guest()
+    ada.open_tab()
+    tab = guest.open_tab()
+    stack.calls.fail("BatchWriteItem")
+    ok(ada.post("/guests/claim", guest.claim))
+    stack.drain()
+    assert not tab.is_open
 
 
 def work_is_discarded_after_a_closure(stack):

@@ -5,7 +5,7 @@ import uuid
 from datetime import UTC, datetime
 
 from tests.browser.waiting import eventually
-from tests.support.callers import Caller, Participant, Sender
+from tests.support.callers import Caller, Guest, Participant, Sender
 
 from pushkeep_cli.local import template
 from pushkeep_cli.local.clock import Clock
@@ -54,6 +54,9 @@ class Deployment:
 
     def participant(self, alias=None):
         return Participant(self, f"user|{alias}" if alias else str(uuid.uuid4()), alias, {})
+
+    def guest(self, **fields):
+        return Guest(self, **fields)
 
     def sender(self):
         return Sender(self, self.issuer.backend_token("backend", "notifications.send"))

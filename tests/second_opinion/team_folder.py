@@ -21,7 +21,7 @@ _PUSHKEEP = [sys.executable, "-m", "pushkeep_cli"]
 def build(folder, ministack, issuer_url):
     environment = os.environ | ministack.environment
     run([*_PUSHKEEP, "init", "."], folder, environment)
-    _append(folder / "pushkeep.toml", EXTRA_PUSH_HOSTS=f"http://{LOOPBACK}")
+    _append(folder / "pushkeep.toml", EXTRA_PUSH_HOSTS=f"http://{LOOPBACK}", ALLOW_GUESTS=True)
     _append(
         folder / "samconfig.toml",
         Issuer=issuer_url,
@@ -57,4 +57,4 @@ def deploy(folder, ministack, lambda_url):
 
 def _append(path, **values):
     with path.open("a", encoding="utf-8") as file:
-        file.writelines(f'{name} = "{value}"\n' for name, value in values.items())
+        file.writelines(f"{name} = {json.dumps(value)}\n" for name, value in values.items())
