@@ -8,6 +8,7 @@ import pytest
 from tests.account.canary import leaks
 from tests.account.traces import ADDRESS, broadcast
 from tests.subscriptions.steps import add_vapid_key, journal, log_out, reconcile, rotate, try_rotate
+from tests.support.aws_calls import ALWAYS
 from tests.support.callers import Caller, ok
 
 from pushkeep import aws, telemetry
@@ -66,6 +67,20 @@ def watch(stack, monkeypatch, capfd, caplog):
     return Watch(stack, monkeypatch, capfd, caplog)
 
 
+def malformed(good):
+    return [
+        good | {"endpoint": good["endpoint"].replace("127.0.0.1", "push.invalid")},
+        good | {"endpoint": good["endpoint"] + "x" * 2048},
+        good | {"keys": {name: key + "!" for name, key in good["keys"].items()}},
+        good | {"keys": [good["keys"]], "expirationTime": good["endpoint"]},
+        json.dumps(good),
+    ]
+
+
+def crash(*arguments):
+    raise ValueError([getattr(each, "endpoint", each) for each in arguments])
+
+
 def go_through_the_whole_lifecycle(stack, watch, monkeypatch):
     stack.set(PUSH_TIMEOUT_SECONDS=0.5, DEFAULT_MAX_PER_DAY=10)
     ada = stack.participant(alias="ada", email=ADDRESS, email_verified=True)
@@ -78,21 +93,12 @@ def go_through_the_whole_lifecycle(stack, watch, monkeypatch):
 
     # Requests that are refused, or that fail inside.
     good = watch.device().subscription
-    for bad in (
-        good | {"endpoint": good["endpoint"].replace("127.0.0.1", "push.invalid")},
-        good | {"endpoint": good["endpoint"] + "x" * 2048},
-        good | {"keys": {name: key + "!" for name, key in good["keys"].items()}},
-        good | {"keys": [good["keys"]], "expirationTime": good["endpoint"]},
-        json.dumps(good),
-    ):
+    for bad in malformed(good):
         assert ada.post("/webpush/subscribe", {"subscription": bad}).status_code == 422
     assert ada.post("/webpush/subscribe", data=json.dumps(good)[:-1]).status_code == 422
     assert try_rotate(stack, "bad", device).status_code == 400
     stack.calls.fail("TransactWriteItems")
     assert ada.post("/webpush/subscribe", {"subscription": good}).status_code == 503
-
-    def crash(*arguments):
-        raise ValueError([getattr(each, "endpoint", each) for each in arguments])
 
     with monkeypatch.context() as patch:
         patch.setattr(sealing, "seal", crash)
@@ -131,19 +137,95 @@ def go_through_the_whole_lifecycle(stack, watch, monkeypatch):
     ok(ada.delete("/account"))
 
 
-def test_no_endpoint_or_key_shows_anywhere(stack, watch, monkeypatch):
-    go_through_the_whole_lifecycle(stack, watch, monkeypatch)
+def go_through_a_guests_life(stack, watch, monkeypatch):
+    ada, admin, visitor = stack.participant(alias="ada"), stack.admin(), stack.anonymous
+    good = watch.device().subscription
+
+    def statuses(subscription, token):
+        """Of opting in, being recognised and claiming."""
+        body = {"subscription": subscription}
+        return [
+            visitor.post("/guests", body).status_code,
+            visitor.post("/guests/recognise", body).status_code,
+            ada.post("/guests/claim", body | {"guest_token": token}).status_code,
+        ]
+
+    def key_status():
+        return visitor.get("/guests/vapid-public-key").status_code
+
+    assert [key_status(), *statuses(good, "none")] == [404] * 4
+    stack.set(ALLOW_GUESTS="true", NEW_GUESTS_PER_DAY=3)
+    stack.calls.fail("GetSecretValue")
+    assert [key_status(), key_status()] == [503, 200]
+    guest = stack.guest(watch.device(), request_id="opt-in", origin="https://shop.example")
+    stack.guest(guest.device, community_id="north")
+    guest.device = rotate(stack, guest.device, watch.device())
+    guest.sign_in()
+    reconcile(guest, guest.device)
+
+    # Requests that are refused, or that fail inside.
+    for bad in malformed(good):
+        opt_in, recognise, claim = statuses(bad, guest.token)
+        assert (opt_in, recognise in (404, 422), claim) == (422, True, 422)
+    for path in ("/guests", "/guests/recognise", "/guests/claim"):
+        assert ada.post(path, data=json.dumps({"subscription": good})[:-1]).status_code == 422
+    assert statuses(good | {"expirationTime": 1}, good["endpoint"]) == [409, 404, 400]
+    outage = stack.calls.fail(service="dynamodb", times=ALWAYS)
+    assert statuses(guest.device.subscription, guest.token) == [503] * 3
+    outage.remove()
+    with monkeypatch.context() as patch:
+        patch.setattr(routes, "lookup_hash", crash)
+        assert statuses(guest.device.subscription, guest.token) == [500] * 3
+    erased, expiring = stack.guest(watch.device()), stack.guest(watch.device())
+    assert statuses(good, guest.token) == [429, 404, 404]
+    taken = {"subscription": guest.device.subscription}
+    assert erased.post("/webpush/subscribe", taken).status_code == 409
+
+    broadcast(admin, everyone=True)
+    stack.drain()
+    admin.deliver(guest, key="once")
+    _, push = guest.device.pushes
+    click = {"token": push.json["data"]["click_tracking_token"]}
+    ok(visitor.post("/notifications/track-click", click))
+    assert (len(guest.records()), len(guest.inbox())) == (4, 2)
+    assert journal(guest)
+    assert ok(guest.get("/account/export"))["items"]
+    ok(admin.get("/admin/participants/-", query_string={"guest_id": guest.id}))
+
+    # The three ways in which a guest ends.
+    for _ in range(2):
+        ok(ada.post("/guests/claim", guest.claim))
+    ok(erased.delete("/account"))
+    stack.advance(days=98)
+    assert expiring.id not in stack.dump()
+
+
+each_life = pytest.mark.parametrize(
+    "go_through",
+    [
+        go_through_the_whole_lifecycle,
+        pytest.param(go_through_a_guests_life, marks=pytest.mark.slow),
+    ],
+)
+
+
+@each_life
+def test_no_endpoint_or_key_shows_anywhere(stack, watch, monkeypatch, go_through):
+    go_through(stack, watch, monkeypatch)
     assert watch.leaks() == set()
     stack.logs.clear()  # The 500 was meant.
 
 
 @pytest.mark.slow
-def test_the_same_run_fails_if_an_error_is_logged_with_its_text(stack, watch, monkeypatch):
+@each_life
+def test_the_same_run_fails_if_an_error_is_logged_with_its_text(
+    stack, watch, monkeypatch, go_through
+):
     log = telemetry.logger.error
     monkeypatch.setattr(
         telemetry.logger, "error", lambda *words, **more: log(*words, exc_info=True, **more)
     )
-    go_through_the_whole_lifecycle(stack, watch, monkeypatch)
+    go_through(stack, watch, monkeypatch)
     assert watch.leaks() == {"logs"}
     stack.logs.clear()
 
