@@ -13,14 +13,15 @@ def check(stack, copies=1):
     nothing_arrived_too_often(stack, copies)
     no_route_is_shown(stack)
     everything_personal_has_an_end(stack)
+    guests_and_lookups_match(stack)
 
 
 def nothing_is_left_undone(stack):
     items = stack.items()
     assert [item for item in items if item.get("status") == "pending" or "lease" in item] == []
-    # A browser always waits for its next retention date, and a digest for its next slot.
+    # A browser always waits for its next retention date, a digest for its slot, a guest for its end.
     tasks = {item["job"].partition(":")[0] for item in items if "job" in item}
-    assert tasks <= {"expire", "digest"}
+    assert tasks <= {"expire", "digest", "end_guest"}
     assert [body for queue in template.resources(QUEUE) for body in stack.messages(queue)] == []
 
 
@@ -43,8 +44,24 @@ def no_route_is_shown(stack):
 
 
 def everything_personal_has_an_end(stack):
-    # The participant item holds standing choices.
-    assert {item["sk"] for item in stack.items() if "ttl" not in item} <= {"state"}
+    # The participant item holds standing choices. A look-up item ends with its guest, by a job.
+    items = stack.items()
+    assert {item["sk"] for item in items if "ttl" not in item} <= {"state", "guest"}
+    for item in items:
+        if "guest" in item:
+            assert item["job"].startswith("end_guest:")
+
+
+def guests_and_lookups_match(stack):
+    """One to one, after every write: they change in one transaction."""
+    items = stack.items()
+    named = [
+        (f"guest#{item['guest']['lookup']}", item["pk"].partition("#")[2])
+        for item in items
+        if "lookup" in item.get("guest", {})
+    ]
+    stored = [(item["pk"], item["ref"]) for item in items if item["sk"] == "guest"]
+    assert sorted(named) == sorted(stored)
 
 
 def _devices(stack):

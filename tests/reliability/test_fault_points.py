@@ -3,11 +3,11 @@
 from collections import Counter
 
 import pytest
-from tests.reliability import attention_stories, faults, invariants, stories
+from tests.reliability import attention_stories, faults, guest_stories, invariants, stories
 
 from pushkeep.jobs import due
 
-STORIES = [*stories.STORIES, *attention_stories.STORIES]
+STORIES = [*stories.STORIES, *attention_stories.STORIES, *guest_stories.STORIES]
 
 each_story = pytest.mark.parametrize("story", STORIES, ids=lambda story: story.__name__)
 
