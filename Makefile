@@ -35,9 +35,9 @@ test: $(VENV_READY)  ## Run the tests, except the slow and the browser ones
 test-slow: $(VENV_READY)  ## Run the tests marked slow
 	$(BIN)/pytest -q -n 2 --dist worksteal -m slow $(APART) $(ARGS)
 
-test-lifecycle: $(VENV_READY)  ## Run the lifecycle's state machine for longer; SEED=n varies it
+test-lifecycle: $(VENV_READY)  ## Run the lifecycle's state machines for longer; SEED=n varies it
 	LIFECYCLE_EXAMPLES=80 LIFECYCLE_STEPS=40 LIFECYCLE_SEED=$(or $(SEED),2) \
-		$(BIN)/pytest -q --hypothesis-show-statistics tests/subscriptions/test_state_machine.py
+		$(BIN)/pytest -q --hypothesis-show-statistics tests/subscriptions/test_*state_machine.py
 
 test-pacing: $(VENV_READY)  ## Broadcast 10,000 mails through an SES that takes 14 a second
 	PACED_MAILS=10000 $(BIN)/pytest -q -rP --show-capture=stdout tests/mail/test_pacing.py -k large_broadcast

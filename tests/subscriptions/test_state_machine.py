@@ -269,10 +269,9 @@ class Account(RuleBasedStateMachine):
         self.tokens.append(Token(token, endpoint.life, expires or self.now + model.TOKEN_LIFETIME))
 
 
-@pytest.mark.slow
-def test_no_order_of_events_breaks_the_lifecycles_promises(stack):
+def run(new_machine):
     run_state_machine_as_test(
-        seed(SEED)(lambda: Account(stack)),
+        seed(SEED)(new_machine),
         settings=settings(
             max_examples=EXAMPLES,
             stateful_step_count=STEPS,
@@ -281,6 +280,11 @@ def test_no_order_of_events_breaks_the_lifecycles_promises(stack):
             suppress_health_check=list(HealthCheck),
         ),
     )
+
+
+@pytest.mark.slow
+def test_no_order_of_events_breaks_the_lifecycles_promises(stack):
+    run(lambda: Account(stack))
 
 
 def test_a_fixed_sequence_covers_what_a_short_random_run_can_miss(stack):

@@ -1,0 +1,186 @@
+"""What is promised of guests, claims and clicks, in a form that shares no code with Pushkeep.
+
+Time is in whole hours. A topic is a pair of purpose and community. A device stands for itself.
+"""
+
+import itertools
+from dataclasses import dataclass, field
+
+from tests.subscriptions.model import CLOSURE, DAY, RETENTION, ROTATION_LINK, STALE
+
+KEPT_AFTER_EXPIRY = 7 * DAY
+KEPT_AFTER_ENDING = 30 * DAY
+NOTIFICATION_LIFETIME = 90 * DAY
+ACCESS_LIFETIME = 1
+TTL_LAG = 2 * DAY
+
+_order = itertools.count()
+
+
+@dataclass(eq=False)
+class Record:
+    live_until: int = 0
+    kept_until: int = 0
+    made: int = field(default_factory=_order.__next__)
+    turned_off: int | None = None  # like `made`, a place in the order of events
+
+    def last_until(self, hour):
+        self.live_until, self.kept_until = hour, hour + KEPT_AFTER_EXPIRY
+
+
+@dataclass(eq=False)
+class Browser:
+    """One holder's records on one device."""
+
+    device: object
+    records: dict = field(default_factory=dict)  # by topic, oldest first
+    life: object = None  # what a device token names: new whenever the browser comes alive
+    stale: bool = False
+    claimed: bool = False
+    successor: tuple | None = None  # a browser, its life, and the hour at which the link ends
+
+
+class Holder:
+    """A guest, or with no id the person."""
+
+    def __init__(self, clock, id=None):
+        self.clock = clock
+        self.id = id
+        self.browsers = {}  # by device
+        self.until = 0
+        self.erased_at = None
+
+    @property
+    def now(self):
+        return self.clock.now
+
+    @property
+    def exists(self):
+        return self.erased_at is None and self.now < self.until
+
+    @property
+    def marker_ends(self):
+        return self.erased_at + CLOSURE
+
+    def live(self, device):
+        records = self.browsers[device].records if device in self.browsers else {}
+        return {topic: each for topic, each in records.items() if self.now < each.live_until}
+
+    def wanting(self, device, kind, community):
+        return {
+            (purpose, held): record
+            for (purpose, held), record in self.live(device).items()
+            if not self.browsers[device].stale
+            and (purpose == "general" or kind == "orders")
+            and (not community or held in (None, community))
+        }
+
+    def subscribe(self, device, topics):
+        browser = self.browsers.setdefault(device, Browser(device))
+        if not self.live(device):
+            browser.life, browser.successor = object(), None
+        browser.stale = False
+        for topic in [*self.live(device), *topics]:
+            record = browser.records.setdefault(topic, Record())
+            record.last_until(self.now + RETENTION[topic[0]])
+            record.turned_off = None
+        if self.id:  # A guest is one browser.
+            for other in self.browsers.keys() - {device}:
+                self.end(self.live(other).values())
+        return browser
+
+    def end(self, records, by_choice=False):
+        for record in records:
+            record.live_until, record.kept_until = self.now, self.now + KEPT_AFTER_ENDING
+            record.turned_off = next(_order) if by_choice else None
+
+    def unsubscribe(self, device, community):
+        chosen = [each for topic, each in self.live(device).items() if topic[1] == community]
+        self.end(chosen, by_choice=True)
+
+    def rotate(self, old, device):
+        moving = self.live(old.device)
+        new = self.subscribe(device, moving)
+        self.end(moving.values())
+        new.claimed = old.claimed
+        old.successor = new, new.life, self.now + ROTATION_LINK
+
+    def claim(self, guest, device):
+        own = self.browsers[device].records if device in self.browsers else {}
+        refused = {topic: each.turned_off for topic, each in own.items() if each.turned_off}
+        topics = [t for t, each in guest.live(device).items() if refused.get(t, -1) < each.made]
+        if topics:
+            self.subscribe(device, topics)
+        self.browsers[device].claimed = True
+        guest.erase(self.now)
+
+    def lose_route(self, device):
+        self.browsers[device].stale = True
+        for record in self.live(device).values():
+            record.last_until(min(record.live_until, self.now + STALE))
+
+    def renew(self, push):
+        browser = self.browsers.get(push.device)
+        if browser is None or push.record not in browser.records.values():
+            return
+        while browser.successor:
+            successor, life, until = browser.successor
+            if successor.life is not life or self.now >= until:
+                break
+            browser = successor
+        for (purpose, _), record in self.wanting(browser.device, *push.about).items():
+            record.last_until(self.now + RETENTION[purpose])
+
+    def erase(self, hour):
+        self.browsers = {}
+        self.erased_at = hour
+
+    def forget(self):
+        """Notes when the last record goes, and drops those that have."""
+        ends = [r.kept_until for each in self.browsers.values() for r in each.records.values()]
+        self.until = max(ends, default=self.until)
+        for device, browser in list(self.browsers.items()):
+            browser.records = {t: r for t, r in browser.records.items() if self.now < r.kept_until}
+            if not browser.records:
+                del self.browsers[device]
+
+
+@dataclass
+class AccessToken:
+    text: str
+    guest: Holder
+    device: object  # where it was issued
+    expires: int
+
+    @property
+    def is_unexpired(self):
+        return self.guest.now < self.expires
+
+    @property
+    def opens(self):
+        return self.is_unexpired and self.guest.exists
+
+
+@dataclass
+class DeviceToken:
+    text: str
+    holder: Holder
+    device: object
+    life: object
+    expires: int
+
+    @property
+    def is_live(self):
+        live = self.holder.live(self.device)
+        return bool(live) and self.holder.browsers[self.device].life is self.life
+
+
+@dataclass
+class Push:
+    click_token: str
+    holder: Holder
+    device: object
+    about: tuple  # kind and community
+    record: Record  # the oldest that wanted it
+    sent_at: int
+    is_clicked: bool = False
