@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import cold_start, cost, counts, delivery, sender
+from benchmarks import cold_start, cost, counts, delivery, guest_counts, sender
 from benchmarks.report import Figure
 from benchmarks.rig import SETTINGS, Rig, set_up
 from pushkeep_cli.local.stack import Stack
@@ -14,6 +14,7 @@ PARTS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "sender": sender.measure,
     "delivery": delivery.measure,
     "counts": lambda rig: counts.measure(rig.stack),
+    "guests": lambda rig: guest_counts.measure(rig.stack),
     "cost": cost.measure,
     "cold-start": cold_start.measure,
 }

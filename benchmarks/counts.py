@@ -32,7 +32,8 @@ class Sends(NamedTuple):
 
 class Warm(NamedTuple):
     reads: dict[str, Reading]
-    first_click: Reading
+    first_click: Reading  # which renews the record
+    repeated_click: Reading
     key_set_fetches: int
 
 
@@ -107,7 +108,9 @@ def warm_requests(stack: Stack) -> Warm:
             person.request(f"GET {path.format(id=id)}")
     with metering(stack) as first_click:
         person.request("POST /notifications/track-click", click)
-    return Warm(reads, first_click, stack.issuer.key_set_fetches - fetches)
+    with metering(stack) as repeated_click:
+        person.request("POST /notifications/track-click", click)
+    return Warm(reads, first_click, repeated_click, stack.issuer.key_set_fetches - fetches)
 
 
 def first_pages(stack: Stack, *sizes: int) -> Iterator[tuple[Reading, Reading]]:
@@ -157,10 +160,13 @@ def measure(stack: Stack) -> Iterator[Figure]:
         yield Figure(f"An event that {name} a batch: write units", reading.write_units)
         yield Figure(f"An event that {name} a batch: read units", reading.read_units)
 
-    reads, click, fetches = warm_requests(stack)
+    reads, click, repeated_click, fetches = warm_requests(stack)
     for path, reading in reads.items():
         yield Figure(f"GET {path}: round trips", reading.round_trips, ("at most", 3))
-    yield Figure("First click: round trips", click.round_trips, ("at most", 1))
+    yield Figure("First click: round trips", click.round_trips, ("at most", 4))
+    yield Figure("First click: write units", click.write_units)
+    yield Figure("First click: read units", click.read_units)
+    yield Figure("Repeated click: write units", repeated_click.write_units)
     fetches += sum(each.count("secretsmanager") for each in [*reads.values(), click])
     yield Figure("Secrets and key sets fetched by all of those", fetches, ("exactly", 0))
 

@@ -2,13 +2,12 @@
 
 import secrets
 import uuid
-from collections.abc import Mapping
 from typing import Any
 from unittest import mock
 
-from werkzeug.test import Client
+from werkzeug.test import Client, TestResponse
 
-from pushkeep.keys.api import api_keys
+from pushkeep.keys.api import current_public_key
 from pushkeep_cli.local.push.device import Device
 from pushkeep_cli.local.stack import Stack
 from pushkeep_cli.local.template import Json
@@ -22,15 +21,20 @@ MESSAGE = {
 }
 
 
+def new_device(stack: Stack) -> Device:
+    return Device(stack.push_service.origin, current_public_key().public_key)
+
+
 class Caller:
-    def __init__(self, stack: Stack, claims: Mapping[str, str]) -> None:
+    def __init__(self, stack: Stack, token: str | None = None) -> None:
         self._stack = stack
-        self._authorization = {"Authorization": f"Bearer {stack.token(claims)}"}
+        self._authorization = {"Authorization": f"Bearer {token}"} if token else {}
+
+    def status_of(self, route: str, body: Json | None = None) -> int:
+        return self._open(route, body).status_code
 
     def request(self, route: str, body: Json | None = None, key: str | None = None) -> Any:
-        method, path = route.split()
-        headers = self._authorization | ({"Idempotency-Key": key} if key else {})
-        response = Client(self._stack.app).open(path, method=method, json=body, headers=headers)
+        response = self._open(route, body, key)
         if response.status_code >= 300:
             raise RuntimeError(f"{route} answered {response.status_code}: {response.text}")
         return response.json
@@ -43,28 +47,32 @@ class Caller:
         function, event = invoke.call_args.args
         return function, event
 
+    def _open(self, route: str, body: Json | None, key: str | None = None) -> TestResponse:
+        method, path = route.split()
+        headers = self._authorization | ({"Idempotency-Key": key} if key else {})
+        return Client(self._stack.app).open(path, method=method, json=body, headers=headers)
+
 
 class Person(Caller):
     """Signed in with a subject and a new alias."""
 
     def __init__(self, stack: Stack, id: str | None = None) -> None:
         self.id = id or str(uuid.uuid4())
-        super().__init__(stack, {"sub": self.id, "preferred_username": secrets.token_hex(6)})
+        claims = {"sub": self.id, "preferred_username": secrets.token_hex(6)}
+        super().__init__(stack, stack.token(claims))
 
     def subscribe(self, subscription: Json) -> None:
         self.request("POST /webpush/subscribe", {"subscription": subscription})
 
     def subscribe_device(self) -> Device:
-        keys = api_keys()
-        public_key = keys.vapid_public_keys[keys.current_version]
-        device = Device(self._stack.push_service.origin, public_key)
+        device = new_device(self._stack)
         self.subscribe(device.subscription)
         return device
 
 
 class Backend(Caller):
     def __init__(self, stack: Stack) -> None:
-        super().__init__(stack, {"sub": "backend", "scope": "notifications.send"})
+        super().__init__(stack, stack.token({"sub": "backend", "scope": "notifications.send"}))
 
     def send(self, to: Person, key: str | None = None) -> str:
         sent = self.request("POST /admin/notifications", {**MESSAGE, "user_id": to.id}, key)

@@ -70,14 +70,19 @@ def test_a_page_sends_every_push_before_it_needs_one_answer(stack, recipients):
 
 
 def test_a_warm_request_makes_few_round_trips_and_fetches_no_key(stack):
-    reads, click, key_set_fetches = counts.warm_requests(stack)
+    reads, click, repeat, key_set_fetches = counts.warm_requests(stack)
 
     assert {path: each.round_trips for path, each in reads.items() if each.round_trips > 1} == {
         "/notifications": 3,
         "/notifications?unread_only=true": 3,
         "/notifications/unread-count": 2,
     }
-    assert click.calls == [("TrackClick", "dynamodb")] * 2  # The second looks for open tabs.
+    # It is noted, open tabs are looked for, and the browsers are read and renewed.
+    assert click.calls == [("TrackClick", "dynamodb")] * 4
+    costs = [
+        (each.count("dynamodb"), each.write_units, each.read_units) for each in (click, repeat)
+    ]
+    assert costs == [(4, 7, 2), (3, 1, 2)]
     assert key_set_fetches == sum(each.count("secretsmanager") for each in reads.values()) == 0
 
 
