@@ -19,7 +19,7 @@ def check(stack, copies=1):
 def nothing_is_left_undone(stack):
     items = stack.items()
     assert [item for item in items if item.get("status") == "pending" or "lease" in item] == []
-    # A browser always waits for its next retention date, a digest for its slot, a guest for its end.
+    # A browser always waits for its next date, a digest for its slot, and a guest for their end.
     tasks = {item["job"].partition(":")[0] for item in items if "job" in item}
     assert tasks <= {"expire", "digest", "end_guest"}
     assert [body for queue in template.resources(QUEUE) for body in stack.messages(queue)] == []
