@@ -42,7 +42,7 @@ CHECKS = [
 @pytest.fixture
 def ada(stack):
     """Holds the admin scope too, so that one token opens every route."""
-    stack.set(DEFAULT_MAX_PER_DAY=1000, MAX_PER_DAY_LIMIT=1000)
+    stack.set(DEFAULT_MAX_PER_DAY=1000, MAX_PER_DAY_LIMIT=1000, ALLOW_GUESTS="true")
     return stack.participant(alias="ada", scope="notifications.admin")
 
 
@@ -64,11 +64,13 @@ def test_schemathesis(stack, ada, tmp_path, tally):
         assert done.returncode == 0, done.stdout + done.stderr
         # It cannot make up valid keys. If it did, the next line would push to a made-up endpoint.
         assert ada.records() == []
+        assert not any("guest" in item for item in stack.items())
         workers_take_what_was_accepted(stack)
 
     answers = [(line["route"], line["status"]) for line in stack.logs if "status" in line]
     let_in = {route for route, status in answers if status not in (401, 403)}
     assert let_in == {f"{method} {path}" for method, path, _ in OPERATIONS.values()}
+    assert ("GET /guests/vapid-public-key", 200) in answers  # and not 404, as with guests off
     accepted = sum(status < 300 for _, status in answers)
     tally(routes=len(let_in), requests=len(answers), accepted=accepted)
 
@@ -97,7 +99,7 @@ def events(stack, ada, function):
         made = http_event(request, f"{method} {path}", parameters, stack.clock.now())
         if part == "queryStringParameters":
             made["rawQueryString"] = urlencode(change, errors="surrogatepass")
-            if "user_id" in change:
+            if change.keys() & {"user_id", "guest_id"}:
                 made["pathParameters"] = {"user_id": "-"}
         return made | {"body": body, part: made.get(part, {}) | (change or {})}
 
@@ -106,14 +108,21 @@ def events(stack, ada, function):
     for parameter in operation.get("parameters", []):
         for text in awkward.texts(values.get(parameter["name"])):
             yield event(usual_body, parts[parameter["in"]], {parameter["name"]: text})
-    for text in awkward.texts(f"Bearer {ada.token}"):
+    for text in bearers(ada.token, values["guest_token"]):
         yield event(usual_body, "headers", {"authorization": text})
 
     assert fields_of(operation) <= {name for body in valid_bodies for name in body}
     for body in valid_bodies:
         # Otherwise every variation could be refused for a reason that is not its own.
         assert stack.invoke(function, event(json.dumps(body)))["statusCode"] < 300
-        yield from map(event, awkward.bodies(body))
+        for text in awkward.bodies(body):
+            if function == "ClaimGuest":  # Once claimed, a guest could only be claimed in repeat.
+                text = text.replace(values["guest_token"], stack.guest(values["device"]).token)
+            yield event(text)
+
+
+def bearers(*tokens):
+    return dict.fromkeys(text for token in tokens for text in awkward.texts(f"Bearer {token}"))
 
 
 def valid_input(stack, ada, function):
@@ -121,6 +130,7 @@ def valid_input(stack, ada, function):
     ada.sign_in(email="ada@shop.example", email_verified=True)
     ada.prefer(email="ada@shop.example", channel_email=True)
     phone = ada.subscribe()
+    guest = stack.guest()
     admin = stack.admin()
     sent = [admin.deliver(ada) for _ in range(2)][-1]
     text = {"title": "Hi", "body": "There"}
@@ -128,6 +138,9 @@ def valid_input(stack, ada, function):
     values = {
         "id": broadcast["id"] if "Broadcast" in function else sent["id"],
         "user_id": "ada",
+        "guest_id": guest.id,
+        "guest_token": guest.token,
+        "device": guest.device,
         "changed": sent["id"],
         "cursor": ada.get("/notifications?limit=1").headers["X-Next-Cursor"],
         "token": re.search(r"token=(\S+)", stack.mail[-1]["text"])[1],
@@ -177,6 +190,7 @@ def valid_input(stack, ada, function):
             direct | {"user_id": "ada"},
             rule | {"user_id": "ada", "community_id": "north"},
             COMMENT | {"user_id": "ada"},
+            text | {"guest_id": guest.id},
         ],
         "CreateBroadcast": [
             direct | {"user_ids": ["ada"]},
@@ -199,6 +213,9 @@ def valid_input(stack, ada, function):
         "ClickNotification": [{"action": "track"}],
         "TrackClick": [{"token": click_token, "action": "open", "read": True}],
         "Subscribe": [seen | site | hints, seen | {"community_id": "north", "request_id": "first"}],
+        "CreateGuest": [seen | site | hints | {"community_id": "north", "request_id": "first"}],
+        "RecogniseGuest": [{"subscription": guest.device.subscription}],
+        "ClaimGuest": [guest.claim],
         "Unsubscribe": [{"endpoint": phone.endpoint, "community_id": "north"}, record],
         "Reconcile": [{"permission": "granted"} | record | seen | hints],
         "Rotate": [token | seen],

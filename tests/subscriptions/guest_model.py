@@ -66,6 +66,9 @@ class Holder:
         records = self.browsers[device].records if device in self.browsers else {}
         return {topic: each for topic, each in records.items() if self.now < each.live_until}
 
+    def belongs_to(self, community):
+        return any(topic[1] == community for device in self.browsers for topic in self.live(device))
+
     def wanting(self, device, kind, community):
         return {
             (purpose, held): record

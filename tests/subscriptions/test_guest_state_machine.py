@@ -99,7 +99,7 @@ class Guests(RuleBasedStateMachine):
     def read(self, age, visit, path):
         token = self.token(age, visit)
         response = self.stack.caller(token.text).get(path)
-        assert refusal(response) == UNAUTHORIZED if not token.opens else ok(response) is not None
+        assert response.status_code == (200 if token.opens else 401)
 
     @rule(age=ages, visit=visits, on=st.sampled_from(["own", "own", None, 0, 1, 2]), topic=topics)
     def subscribe(self, age, visit, on, topic):
@@ -220,10 +220,11 @@ class Guests(RuleBasedStateMachine):
 
     @rule(kind=kinds, community=communities)
     def broadcast(self, kind, community):
-        expected = self.takers([self.person, *self.guests], kind, community)
+        everyone = [self.person, *self.guests]
+        members = [each for each in everyone if not community or each.belongs_to(community)]
         self.start_broadcast(kind, community)
         self.stack.drain()
-        assert self.arrivals(kind, community) == expected
+        assert self.arrivals(kind, community) == self.takers(members, kind, community)
 
     @rule(age=ages, is_listed=st.booleans())
     def claim_during_a_broadcast(self, age, is_listed):
@@ -387,9 +388,11 @@ def test_a_fixed_sequence_covers_what_a_short_random_run_can_miss(stack):
         lambda: guests.read(0, False, "/notifications"),
         lambda: guests.rotate(0),
         lambda: guests.recognise(1),
+        lambda: guests.pass_time(DAY, swept=False),
+        lambda: guests.click(0),  # on a push to the endpoint before the rotation
+        lambda: guests.pass_time(DAY, swept=False),
         lambda: guests.click(0),
         lambda: guests.pass_time(7 * DAY, swept=False),
-        lambda: guests.click(0),
         lambda: guests.recognise(2),  # expired, and not yet swept
         lambda: guests.opt_in(2, general),
         lambda: guests.subscribe_as_the_person(0, north, stays=False),
@@ -397,12 +400,13 @@ def test_a_fixed_sequence_covers_what_a_short_random_run_can_miss(stack):
         lambda: guests.subscribe_as_the_person(0, general, stays=False),
         lambda: guests.claim(0, False, "own"),  # A repeat revives nothing.
         lambda: guests.opt_in(None, general),
-        lambda: guests.unsubscribe(0, False, None),
+        lambda: guests.subscribe(0, False, None, general),  # on a second device
+        lambda: guests.unsubscribe(0, True, None),
         lambda: guests.claim(0, True, "own"),
         lambda: guests.erase(0, False),
         lambda: guests.send(0, "news", None, is_gone=False),
         lambda: guests.send(1, "news", None, is_gone=True),
-        lambda: guests.recognise(3),
+        lambda: guests.recognise(4),
         lambda: guests.pass_time(23 * DAY, swept=True),
         lambda: guests.pass_time(89 * DAY, swept=True),
     ):
