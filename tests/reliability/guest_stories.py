@@ -34,7 +34,10 @@ def _a_guest_with_an_inbox(stack):
 
 
 def _check_only_a_marker_is_left(stack, guest):
-    (left,) = [item for item in stack.items() if item["pk"] != "quota#guests"]
+    items = [item for item in stack.items() if item["pk"] != "quota#guests"]
+    tombstones = [item for item in items if item.keys() == {"pk", "sk", "ttl", "v"}]
+    (left,) = [item for item in items if item not in tombstones]
+    assert [item["sk"] for item in tombstones] == ["guest"]
     assert left["closure"]["erased_at"]
     assert guest.id not in stack.dump()
     assert refusal(recognise(stack, guest.device)) == (404, "not_found")

@@ -44,9 +44,9 @@ def no_route_is_shown(stack):
 
 
 def everything_personal_has_an_end(stack):
-    # The participant item holds standing choices. A look-up item ends with its guest, by a job.
+    # The participant item holds standing choices. A guest's is ended by a job.
     items = stack.items()
-    assert {item["sk"] for item in items if "ttl" not in item} <= {"state", "guest"}
+    assert {item["sk"] for item in items if "ttl" not in item} <= {"state"}
     for item in items:
         if "guest" in item:
             assert item["job"].startswith("end_guest:")
@@ -60,8 +60,11 @@ def guests_and_lookups_match(stack):
         for item in items
         if "lookup" in item.get("guest", {})
     ]
-    stored = [(item["pk"], item["ref"]) for item in items if item["sk"] == "guest"]
-    assert sorted(named) == sorted(stored)
+    # One without a ref is a tombstone, which leads to nobody.
+    lookups = {item["pk"]: item for item in items if item["sk"] == "guest" and "ref" in item}
+    assert sorted(named) == sorted((pk, item["ref"]) for pk, item in lookups.items())
+    for guest in (item["guest"] for item in items if "lookup" in item.get("guest", {})):
+        assert lookups[f"guest#{guest['lookup']}"]["ttl"] >= guest["until"] // 1000
 
 
 def _devices(stack):

@@ -76,6 +76,7 @@ def a_claim_and_a_broadcast(stack):
     work_off(stack, "ChoreQueue")  # which lists them both
     claimed, _ = yield [lambda: ada.post("/guests/claim", guest.claim), stack.drain]
     ok(claimed)
+    # None, if the person's turn comes before the claim and the guest's after it.
     assert len(guest.device.pushes) <= len(laptop.pushes) == 1
     assert guest.id not in stack.dump()
 

@@ -93,14 +93,17 @@ def a_guests_token_is_checked_on_each_route(stack):
 def an_expired_guest_gives_way_to_a_new_one(stack):
     stack.set(ALLOW_GUESTS="true")
     first = stack.guest()
-    stack.skip(days=91)
+    stack.skip(days=98)
     assert stack.guest(first.device).id != first.id
-    stack.advance(days=7)
+    stack.advance(minutes=1)
 
 
 def a_claim_closes_tabs_and_leaves_erasure_to_a_job(stack):
     stack.set(ALLOW_GUESTS="true")
-    ada, guest = stack.participant(), stack.guest()
+    ada = stack.participant()
+    ada.unsubscribe(ada.subscribe())
+    stack.skip(days=31)  # so that the claim deletes that browser in passing
+    guest = stack.guest()
     ada.open_tab()
     tab = guest.open_tab()
     stack.calls.fail("BatchWriteItem")

@@ -12,17 +12,17 @@ KEPT_AFTER_EXPIRY = 7 * DAY
 KEPT_AFTER_ENDING = 30 * DAY
 NOTIFICATION_LIFETIME = 90 * DAY
 ACCESS_LIFETIME = 1
+CLAIM_MEMORY = 30 * DAY
 TTL_LAG = 2 * DAY
 
-_order = itertools.count()
+_order = itertools.count(1)
 
 
 @dataclass(eq=False)
 class Record:
     live_until: int = 0
     kept_until: int = 0
-    made: int = field(default_factory=_order.__next__)
-    turned_off: int | None = None  # like `made`, a place in the order of events
+    turned_off: int | None = None  # a place in the order of events
 
     def last_until(self, hour):
         self.live_until, self.kept_until = hour, hour + KEPT_AFTER_EXPIRY
@@ -36,7 +36,7 @@ class Browser:
     records: dict = field(default_factory=dict)  # by topic, oldest first
     life: object = None  # what a device token names: new whenever the browser comes alive
     stale: bool = False
-    claimed: bool = False
+    claimed_until: int = 0
     successor: tuple | None = None  # a browser, its life, and the hour at which the link ends
 
 
@@ -47,6 +47,7 @@ class Holder:
         self.clock = clock
         self.id = id
         self.browsers = {}  # by device
+        self.opted_in = {}  # for each topic, its latest start's place in the order of events
         self.until = 0
         self.erased_at = None
 
@@ -78,6 +79,14 @@ class Holder:
             and (not community or held in (None, community))
         }
 
+    def has_claimed(self, device):
+        return device in self.browsers and self.now < self.browsers[device].claimed_until
+
+    def opt_in(self, device, topic):
+        if topic not in self.live(device) or self.browsers[device].stale:
+            self.opted_in[topic] = next(_order)
+        self.subscribe(device, [topic])
+
     def subscribe(self, device, topics):
         browser = self.browsers.setdefault(device, Browser(device))
         if not self.live(device):
@@ -105,16 +114,18 @@ class Holder:
         moving = self.live(old.device)
         new = self.subscribe(device, moving)
         self.end(moving.values())
-        new.claimed = old.claimed
+        new.claimed_until = old.claimed_until
         old.successor = new, new.life, self.now + ROTATION_LINK
 
     def claim(self, guest, device):
         own = self.browsers[device].records if device in self.browsers else {}
         refused = {topic: each.turned_off for topic, each in own.items() if each.turned_off}
-        topics = [t for t, each in guest.live(device).items() if refused.get(t, -1) < each.made]
+        topics = [t for t in guest.live(device) if refused.get(t, -1) < guest.opted_in[t]]
         if topics:
             self.subscribe(device, topics)
-        self.browsers[device].claimed = True
+        self.browsers[device].claimed_until = self.now + CLAIM_MEMORY
+        if guest.browsers[device].stale:
+            self.lose_route(device)
         guest.erase(self.now)
 
     def lose_route(self, device):
@@ -122,17 +133,22 @@ class Holder:
         for record in self.live(device).values():
             record.last_until(min(record.live_until, self.now + STALE))
 
-    def renew(self, push):
-        browser = self.browsers.get(push.device)
-        if browser is None or push.record not in browser.records.values():
-            return
+    def renew(self, notification):
+        """Each browser that accepted it, since a click does not say which it was made on."""
+        for device, record in notification.accepted.items():
+            browser = self.browsers.get(device)
+            if browser and record in browser.records.values():
+                wanting = self.wanting(self.latest(browser).device, *notification.about)
+                for (purpose, _), each in wanting.items():
+                    each.last_until(self.now + RETENTION[purpose])
+
+    def latest(self, browser):
         while browser.successor:
             successor, life, until = browser.successor
             if successor.life is not life or self.now >= until:
                 break
             browser = successor
-        for (purpose, _), record in self.wanting(browser.device, *push.about).items():
-            record.last_until(self.now + RETENTION[purpose])
+        return browser
 
     def erase(self, hour):
         self.browsers = {}
@@ -179,11 +195,10 @@ class DeviceToken:
 
 
 @dataclass
-class Push:
+class Notification:
     click_token: str
     holder: Holder
-    device: object
     about: tuple  # kind and community
-    record: Record  # the oldest that wanted it
     sent_at: int
+    accepted: dict = field(default_factory=dict)  # by device, the oldest record that wanted it
     is_clicked: bool = False

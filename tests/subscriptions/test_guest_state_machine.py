@@ -13,7 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from tests.broadcasts.crowd import TEXT, broadcast, work_off
 from tests.reliability import invariants
 from tests.subscriptions import guest_model, model, steps
-from tests.subscriptions.guest_model import AccessToken, DeviceToken, Holder, Push
+from tests.subscriptions.guest_model import AccessToken, DeviceToken, Holder, Notification
 from tests.subscriptions.model import DAY
 from tests.subscriptions.test_state_machine import ages, communities, kinds, pick, run, topics
 from tests.support.callers import ok, refusal
@@ -58,7 +58,7 @@ class Guests(RuleBasedStateMachine):
         self.attempts_seen = Counter()
         self.tokens = []
         self.device_tokens = []
-        self.pushes = []
+        self.notifications = {}
         self.is_swept = True
 
     @initialize(first=topics, second=topics)
@@ -77,7 +77,7 @@ class Guests(RuleBasedStateMachine):
         if guest is None:
             assert answer["guest_id"] not in [each.id for each in self.guests]
             self.guests.append(guest := Holder(self, answer["guest_id"]))
-        guest.subscribe(device, [topic])
+        guest.opt_in(device, topic)
         self.keep_access(guest, device, answer)
         self.keep_device_token(guest, device, answer)
 
@@ -112,7 +112,7 @@ class Guests(RuleBasedStateMachine):
         elif self.guest_on(device) not in (None, token.guest):
             assert refusal(response) == ENDED
         else:
-            token.guest.subscribe(device, [topic])
+            token.guest.opt_in(device, topic)
             self.keep_device_token(token.guest, device, ok(response))
 
     @rule(age=ages, visit=visits, community=communities)
@@ -148,18 +148,18 @@ class Guests(RuleBasedStateMachine):
 
     @rule(age=ages)
     def click(self, age):
-        push = pick(self.pushes, age)
-        body = {"token": push.click_token}
+        clicked = pick(list(self.notifications.values()), age)
+        body = {"token": clicked.click_token}
         response = self.stack.anonymous.post("/notifications/track-click", body)
-        is_old = self.now >= push.sent_at + guest_model.NOTIFICATION_LIFETIME
-        if is_old or push.holder.erased_at is not None:
+        is_old = self.now >= clicked.sent_at + guest_model.NOTIFICATION_LIFETIME
+        if is_old or clicked.holder.erased_at is not None:
             assert refusal(response) == NOT_FOUND
             return
         ok(response)
-        note("a repeated click" if push.is_clicked else "a first click")
-        if not push.is_clicked:
-            push.holder.renew(push)
-        push.is_clicked = True
+        note("a repeated click" if clicked.is_clicked else "a first click")
+        if not clicked.is_clicked:
+            clicked.holder.renew(clicked)
+        clicked.is_clicked = True
 
     # --- The person, on the same devices ---
 
@@ -171,14 +171,13 @@ class Guests(RuleBasedStateMachine):
         self.ada.sign_in()
         response = self.ada.post("/guests/claim", body)
         note(f"a claim that is answered {response.status_code}")
-        browser = self.person.browsers.get(device)
         if token.opens and token.guest.live(device):
             self.person.claim(token.guest, device)
             self.keep_device_token(self.person, device, ok(response))
             self.check_is_dead(token)
         elif token.opens:
             assert refusal(response) == NOT_FOUND
-        elif token.is_unexpired and browser and browser.claimed:
+        elif token.is_unexpired and self.person.has_claimed(device):
             ok(response)  # A repeat: the invariants show that it changed nothing.
         else:
             assert refusal(response) == INVALID_TOKEN
@@ -188,7 +187,7 @@ class Guests(RuleBasedStateMachine):
         device = self.device(age)
         self.ada.sign_in()
         ok(self.ada.post("/webpush/subscribe", opt_in_body(device, topic)))
-        self.person.subscribe(device, [topic])
+        self.person.opt_in(device, topic)
         if not stays:
             self.ada.unsubscribe(device, community_id=topic[1])
             self.person.unsubscribe(device, topic[1])
@@ -206,10 +205,10 @@ class Guests(RuleBasedStateMachine):
             device.answer(410)
         response = self.admin.post("/admin/notifications", body)
         self.stack.drain()
-        if guest.erased_at is None:
+        if guest.exists:
             ok(response, 202)
         else:
-            is_marked = self.now < guest.marker_ends
+            is_marked = guest.erased_at is not None and self.now < guest.marker_ends
             assert refusal(response) == ((410, "account_closed") if is_marked else NOT_FOUND)
         if not is_gone:
             assert self.arrivals(kind, community) == expected
@@ -228,7 +227,8 @@ class Guests(RuleBasedStateMachine):
 
     @rule(age=ages, is_listed=st.booleans())
     def claim_during_a_broadcast(self, age, is_listed):
-        """It may miss the claimed browser, which the guest's copy could have reached."""
+        """It misses the claimed browser if it listed the guest, but not yet the person."""
+        was_reachable = any(map(self.person.live, self.devices))
         self.start_broadcast("orders", None)
         if is_listed:
             work_off(self.stack, "ChoreQueue")
@@ -237,7 +237,8 @@ class Guests(RuleBasedStateMachine):
         expected = self.takers([self.person, *self.guests], "orders", None)
         arrived = self.arrivals("orders", None)
         assert not arrived - expected
-        assert all(self.person.browsers[device].claimed for _, device in expected - arrived)
+        assert all(self.person.has_claimed(device) for _, device in expected - arrived)
+        assert arrived == expected or (is_listed and not was_reachable)
 
     @rule(
         hours=st.sampled_from([1, 6 * DAY, 7 * DAY, 23 * DAY, 30 * DAY, 60 * DAY, 89 * DAY]),
@@ -350,11 +351,14 @@ class Guests(RuleBasedStateMachine):
         for device in self.devices:
             for attempt in self.new_attempts(device):
                 data = attempt.json["data"]
-                holder = holders[self.admin.report({"id": data["notification_id"]})["guest_id"]]
+                id = data["notification_id"]
+                holder = holders[self.admin.report({"id": id})["guest_id"]]
                 records = list(holder.wanting(device, kind, community).values())
                 assert records, "a push that nobody agreed to"
-                token, about = data["click_tracking_token"], (kind, community)
-                self.pushes.append(Push(token, holder, device, about, records[0], self.now))
+                new = Notification(
+                    data["click_tracking_token"], holder, (kind, community), self.now
+                )
+                self.notifications.setdefault(id, new).accepted[device] = records[0]
                 arrived[holder, device] += 1
         return arrived
 
