@@ -6,6 +6,7 @@ import pytest
 from tests.broadcasts.crowd import broadcast, work_off
 from tests.reliability import invariants
 from tests.reliability.guest_stories import guest_ids, live_holders, new_guests_today, recognise
+from tests.reliability.stories import persistently
 from tests.subscriptions.steps import actions, try_rotate
 from tests.support.callers import ok
 from tests.support.harness import at_once
@@ -158,3 +159,36 @@ def test_in_every_order(stack, race, tally):
     assert orders >= 4
     play(stack, race, at_once)
     tally(orders=orders)
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("dies", [False, True])
+def test_a_broadcast_with_a_page_on_each_side_of_a_claims_transaction(stack, first, dies):
+    """The guest's page can come after the claim has read them, and the person's before it ends."""
+    stack.set(ALLOW_GUESTS="true")
+    ada = stack.participant()
+    laptop, guest = ada.subscribe(), stack.guest()
+    while len({item["audience"] for item in stack.items() if "audience" in item}) < 2:
+        ok(guest.delete("/account"))
+        guest = stack.guest()
+    # A browser's first push changes its holder's revision, which would make the claim start again.
+    for each in (ada, guest):
+        stack.sender().deliver(each)
+    broadcast(stack)
+    work_off(stack, "ChoreQueue")
+    pages = stack.receive("BulkQueue")
+    assert len(pages) == 2
+    transaction = {"operation": "TransactWriteItems", "function": "ClaimGuest"}
+    stack.calls.before(**transaction, run=lambda: stack.handle([pages[first]]))
+    if dies:
+        stack.calls.kill(**transaction, after=True)
+    else:
+        stack.calls.after(**transaction, run=lambda: stack.handle([pages[1 - first]]))
+
+    ok(persistently(ada.post, "/guests/claim", guest.claim))
+    stack.handle([pages[1 - first]])
+
+    assert len(guest.device.pushes) <= len(laptop.pushes) == 2
+    broadcast(stack)
+    stack.drain()
+    assert guest.device.pushes[-1].json["data"]["notification_id"] == ada.inbox()[0]["id"]

@@ -50,7 +50,6 @@ def claim(caller: Caller, request: Claim) -> Rotated:
             if _stands(guest_ref, record, lifecycle.turned_off_at(sealed.browser_id, record))
         ]
         lifecycle.claim(sealed, browser, consents)
-        note_broadcasts(state)
         _take_refusals(state.participant, guest.participant)
         closing = closure.prepare(guest.participant)
         state.also += [*map(participants.save, linked), *closing.writes]
@@ -59,10 +58,10 @@ def claim(caller: Caller, request: Claim) -> Rotated:
     def note_broadcasts(state: State) -> None:
         if browser := state.lifecycle.browsers.get(sealed.browser_id):
             pushed = notifications.pushed_broadcasts(guest_ref, clock.now() - CLAIM_MEMORY)
-            browser.guest_broadcasts = list(islice(pushed, MAX_BROADCASTS)) or None
+            browser.guest_broadcasts = list(islice(pushed, MAX_BROADCASTS))
 
     if closing := store.change_within_limit(ref, take_over):
-        # Again, for one that reached the guest between that read and their closure.
+        # Only now, since a broadcast could reach the guest up to their closure.
         store.change(ref, note_broadcasts)
         closure.carry_out(closing)
         notify.preferences_changed(ref)

@@ -109,6 +109,7 @@ class Lifecycle:
             self.subscribe(carried, consent, "claimed")
         browser = self.browsers[sealed.browser_id]
         browser.claimed_at = self.now
+        browser.guest_broadcasts = None
         if guests_browser.is_stale and browser.sealed_route:
             self.answered(browser.id, browser.sealed_route, "stale")
 

@@ -105,7 +105,12 @@ class Browser(Model):
     expires_at: datetime | None = None  # the subscription's own end, which most browsers leave out
     # For a while after a claim: when that was, and what the browser had been pushed as a guest.
     claimed_at: datetime | None = None
-    guest_broadcasts: list[str] | None = None
+    guest_broadcasts: list[str] | None = None  # None: the claim has not yet noted them
+
+    def may_have_got_as_a_guest(self, broadcast: str, due_at: datetime) -> bool:
+        if self.guest_broadcasts is None:
+            return self.claimed_at is not None and due_at < self.claimed_at
+        return broadcast in self.guest_broadcasts
 
     @property
     def live(self) -> list[Record]:

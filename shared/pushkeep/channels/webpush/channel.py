@@ -40,10 +40,12 @@ class WebPushChannel:
             return Reach(suppressed_by=Reason.CHANNEL_DISABLED)
         targets = browsers_for(notification, recipient.state.lifecycle, catalog)
         # A broadcast that was under way at a claim lists both the guest and the person.
+        broadcast = notification.broadcast
+        due_at = notification.created_at
         unreached = [
             each
             for each in targets
-            if notification.broadcast not in (each.address.guest_broadcasts or [])
+            if not (broadcast and each.address.may_have_got_as_a_guest(broadcast, due_at))
         ]
         if targets and not unreached:
             return Reach(suppressed_by=Reason.ALREADY_PUSHED)
