@@ -7,7 +7,6 @@ import sys
 from collections import Counter
 
 import pytest
-from hypothesis import currently_in_test_context, event
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 from tests.broadcasts.crowd import TEXT, broadcast, work_off
@@ -27,12 +26,6 @@ READS = ["/notifications", "/preferences/me", "/webpush/subscriptions", "/accoun
 
 # Whether a page load comes first. Without one, the token has often expired.
 visits = st.sampled_from([True, True, False])
-
-
-def note(happening):
-    """For --hypothesis-show-statistics."""
-    if currently_in_test_context():
-        event(happening)
 
 
 def hour_of(millis):
@@ -156,7 +149,6 @@ class Guests(RuleBasedStateMachine):
             assert refusal(response) == NOT_FOUND
             return
         ok(response)
-        note("a repeated click" if clicked.is_clicked else "a first click")
         if not clicked.is_clicked:
             clicked.holder.renew(clicked)
         clicked.is_clicked = True
@@ -170,7 +162,6 @@ class Guests(RuleBasedStateMachine):
         body = {"guest_token": token.text, "subscription": device.subscription}
         self.ada.sign_in()
         response = self.ada.post("/guests/claim", body)
-        note(f"a claim that is answered {response.status_code}")
         if token.opens and token.guest.live(device):
             self.person.claim(token.guest, device)
             self.keep_device_token(self.person, device, ok(response))
@@ -252,7 +243,6 @@ class Guests(RuleBasedStateMachine):
         for guest in self.guests:
             if swept and guest.erased_at is None and not guest.exists:
                 guest.erase(max(start, guest.until))
-                note("a guest who ends with their last record")
 
     def teardown(self):
         if sys.exception() is None:
