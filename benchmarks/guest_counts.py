@@ -27,7 +27,7 @@ def requests(stack: Stack) -> dict[str, Reading]:
     key = "GET /webpush/vapid-public-key"  # which itself reads nothing
     meter("The public key", visitor, "GET /guests/vapid-public-key", None, 200)
     meter("A junk opt-in", visitor, "POST /guests", junk, 422)
-    meter("A new guest", visitor, "POST /guests", own, 200)
+    meter("A new guest", visitor, "POST /guests", own | {"request_id": "first"}, 200)
     meter("A repeated opt-in", visitor, "POST /guests", own, 200)
     meter("An opt-in past the day's bound", visitor, "POST /guests", unknown, 429)
     meter("Recognising a guest", visitor, "POST /guests/recognise", own, 200)

@@ -22,14 +22,14 @@ def test_the_store_calls_write_units_and_read_units_of_each_request(stack):
     } == {
         "The public key": (0, 0, 0),
         "A junk opt-in": (1, 0, 1),
-        "A new guest": (5, 13, 4),
+        "A new guest": (7, 17, 6),
         "A repeated opt-in": (4, 8, 3),
         "An opt-in past the day's bound": (3, 0, 3),
         "Recognising a guest": (2, 0, 2),
         "Recognising nobody": (1, 0, 1),
         "Checking a guest's token": (1, 0, 1),
         "Checking a forged token": (0, 0, 0),
-        "A claim": (13, 26, 9),
+        "A claim": (13, 27, 9),
     }
 
 

@@ -62,7 +62,10 @@ def load(pushkeep, tmp_path):
 
 @pytest.fixture
 def before_call(stack):
-    """Runs an action just before the nth such AWS call. By default that call fails."""
+    """Runs an action just before the nth such AWS call. By default that call fails.
+
+    Gives a list that grows with each such call.
+    """
     registered = []
 
     def fail():
@@ -79,6 +82,7 @@ def before_call(stack):
         registered.append((f"before-call.*.{operation}", hook))
         stack.session.events.register(*registered[-1])
         runtime.cold_start()
+        return seen
 
     yield register
     for each in registered:

@@ -329,10 +329,15 @@ def no_pauses(monkeypatch):
 
 @slow
 @pytest.mark.usefixtures("no_pauses")
-@pytest.mark.parametrize(("operation", "nth"), [("TransactWriteItems", 3), ("BatchWriteItem", 1)])
+@pytest.mark.parametrize(
+    ("operation", "nth"),
+    [("PutItem", 2), ("BatchWriteItem", 1), ("PutItem", 3)],
+    ids=["closing", "deleting", "finishing"],
+)
 def test_erasure_outlasts_a_short_outage(stack, verify, before_call, operation, nth):
-    before_call(operation, nth=nth)
+    calls = before_call(operation, nth=nth)
     verify()
+    assert len(calls) > nth
     assert_only_a_marker_is_left(stack)
 
 
