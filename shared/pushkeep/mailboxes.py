@@ -1,6 +1,6 @@
 """What is known of a mailbox, whoever gives its address. It is stored only as a keyed hash."""
 
-from datetime import UTC, datetime, time, timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 
 from pushkeep import clock
@@ -87,7 +87,7 @@ def next_confirmation_at(address: str, now: datetime) -> datetime:
     """`now`, or the end of the UTC day if the mailbox has had all of this day's confirmations."""
     if _count(_count_key(address, now)) < CONFIRMATIONS_PER_DAY:
         return now
-    return datetime.combine(now.date() + timedelta(days=1), time(), UTC)
+    return clock.next_midnight(now)
 
 
 def _count(key: Key) -> int:
